@@ -1,15 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test lint acceptance acceptance-trl conformance constraints
+.PHONY: setup demo test lint acceptance acceptance-trl conformance env-pages constraints
 
 setup:
 	@PYTHON=$(PYTHON) bash scripts/setup.sh
 
 demo: setup
 	@rm -rf runs/demo
-	$(BIN)/stripe-gym eval --env all --agent oracle --difficulty easy --seeds 0:4 --out runs/demo/oracle
-	$(BIN)/stripe-gym eval --env all --agent noop --difficulty easy --seeds 0:4 --out runs/demo/noop
+	$(BIN)/stripe-gym eval --env all --agent oracle --difficulty easy --seeds 0:2 --out runs/demo/oracle
+	$(BIN)/stripe-gym eval --env all --agent noop --difficulty easy --seeds 0:2 --out runs/demo/noop
 
 test: setup
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup
@@ -29,6 +29,9 @@ acceptance-trl: setup
 	.venv-trl/bin/pip install --quiet torch==2.13.0
 	.venv-trl/bin/pip install --quiet --editable '.[dev,trl]'
 	.venv-trl/bin/pytest -m acceptance tests/trl
+
+env-pages: setup
+	$(BIN)/python scripts/env_pages.py
 
 conformance: setup
 	$(BIN)/python scripts/conformance.py

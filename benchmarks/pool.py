@@ -15,7 +15,7 @@ PHASES = ("open", "sleep 1", "close")
 
 
 async def seconds(pool: EpisodePool, count: int) -> dict[str, float]:
-    rows = tasks(seeds=range(count), difficulty="easy")[:count]
+    rows = tasks("StripeCheckoutGym-v0", seeds=range(count), difficulty="easy")
     marks = [time.perf_counter()]
     episodes = await asyncio.gather(*(pool.open(**row) for row in rows))
     marks.append(time.perf_counter())

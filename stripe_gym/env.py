@@ -151,8 +151,8 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
         return self._max_steps or episode.task.max_steps
 
     def _grade(self, episode: Episode) -> Info:
-        self.final_state = episode.finish()
-        checks = episode.task.grade(self.final_state)
+        state = self.final_state = episode.finish()
+        checks = grading.grade_fairly(lambda: episode.task.grade(state))
         return {
             "score": grading.score(checks),
             "success": all(check.passed for check in checks),

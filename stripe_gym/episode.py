@@ -7,8 +7,10 @@ from stripe_gym import runtime
 from stripe_gym.browser import Browser, ChromiumLease
 from stripe_gym.browser.proxy import Proxy
 from stripe_gym.docs import DocsError
-from stripe_gym.errors import ToolError
+from stripe_gym.errors import InfraError, ToolError
+from stripe_gym.grading.trial import PORT
 from stripe_gym.instance import Instance
+from stripe_gym.sandbox import LIMITS
 from stripe_gym.snapshot import Snapshot, pack
 from stripe_gym.task import Observation, Progress, Task
 from stripe_gym.tools import Tool, read_call
@@ -45,6 +47,7 @@ class Episode:
             parts.callback(self._bench.close)
             self.gateway, self.sandbox = self._bench.gateway, self._bench.sandbox
             self.sandbox.unpack(pack(task.files))
+            self._set_up()
             proxy = Proxy(self.gateway, self.sandbox.link)
             self.browser: Browser = Browser(chromium, proxy, lambda: self.account.now)
             parts.callback(self.browser.close)
@@ -60,7 +63,7 @@ class Episode:
         except (ToolError, DocsError) as error:
             channel, text = "error", str(error)
         self._bench.settle()
-        progress = Progress(self.account, self.gateway.pages_served)
+        progress = Progress(self.account, self.gateway.pages_served, self.sandbox.listens(PORT))
         for name, reached in runtime.call(lambda: self.task.milestones(progress)).items():
             self.milestones[name] |= reached
         # A page can hold half of a surrogate pair, which no file or model API takes.
@@ -79,3 +82,10 @@ class Episode:
 
     def close(self) -> None:
         self._parts.close()
+
+    def _set_up(self) -> None:
+        if self.task.setup:
+            # In a subshell, so that the agent's first command starts from the usual state.
+            done = self.sandbox.shell(f"(set -e\n{self.task.setup}\n)", LIMITS.max_seconds)
+            if done.status != 0:
+                raise InfraError(f"The task's set-up failed: {done.output!r}")

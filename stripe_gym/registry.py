@@ -1,10 +1,17 @@
 """The environments' ids. Each names its task by entry point, so that nothing heavy is imported."""
 
+from importlib.metadata import entry_points
+
 import gymnasium
 
 _ENV = "stripe_gym.env:StripeEnv"
 _TASKS = {
     "StripeCheckoutGym-v0": "stripe_gym.envs.checkout.task:CheckoutTask",
+    "StripeSubscriptionGym-v0": "stripe_gym.envs.subscriptions.task:SubscriptionTask",
+    "StripeBookings-v0": "stripe_gym.envs.bookings.task:BookingsTask",
+    "StripeInvoicing-v0": "stripe_gym.envs.invoicing.task:InvoicingTask",
+    "StripeSdkUpgradePython-v0": "stripe_gym.envs.sdk_upgrade.task:PythonUpgradeTask",
+    "StripeSdkUpgradeNode-v0": "stripe_gym.envs.sdk_upgrade.task:NodeUpgradeTask",
 }
 
 
@@ -21,6 +28,8 @@ def register(env_id: str, task: str) -> None:
 def register_all() -> None:
     for env_id, task in _TASKS.items():
         register(env_id, task)
+    for plugin in entry_points(group="stripe_gym.envs"):
+        register(plugin.name, plugin.value)
 
 
 def task_of(env_id: str) -> str:

@@ -24,6 +24,7 @@ class Progress:
 
     account: Account
     pages_served: set[str]  # URLs, without their query, that were answered with a page.
+    app_is_up: bool = False  # Whether something in the sandbox listens on port 4242.
 
 
 class Task(Protocol):
@@ -36,6 +37,7 @@ class Task(Protocol):
     text: str
     max_steps: int
     files: Mapping[str, str]  # The starting workspace.
+    setup: str  # A bash command that finishes it, such as by filling a database. It may be empty.
     account: Account  # As it is at reset. The episode works on a copy.
     private_accounts: Sequence[Account]  # Their hosted pages can be opened; their API cannot.
     sites: Mapping[str, Site]  # Web sites that the browser can reach, by host name.
@@ -72,6 +74,16 @@ def load_task(entry_point: str) -> type[Task]:
 def load_solution(task: type[Task]) -> Script:
     """`solve` in the `solution.py` beside the task."""
     return cast(Script, _beside(task, "solution").solve)
+
+
+def load_second_solution(task: type[Task]) -> Script | None:
+    """`solve_differently` in `solution.py`, which shows that the grader takes any right answer."""
+    return getattr(_beside(task, "solution"), "solve_differently", None)
+
+
+def load_near_misses(task: type[Task]) -> list[Cheat]:
+    """`NEAR_MISSES` in `cheats.py`: partial work, from the best to the worst."""
+    return list(getattr(_beside(task, "cheats"), "NEAR_MISSES", []))
 
 
 def load_cheats(task: type[Task]) -> list[Cheat]:

@@ -78,6 +78,7 @@ class CheckoutTask:
         self.private_accounts: Sequence[Account] = [self._gallery]
         self.sites: Mapping[str, Site] = {GALLERY_HOST: self._serve_gallery}
         self.files: Mapping[str, str] = {".env": f"STRIPE_SECRET_KEY={self.account.secret_key}\n"}
+        self.setup = ""
         self.max_steps = 20 + 10 * count
         self.text = _TEMPLATES.get_template("task.md").render(
             business=business.profile.name,

@@ -11,6 +11,7 @@ import os
 import shutil
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from importlib.metadata import version
 from typing import NamedTuple
 
@@ -105,7 +106,7 @@ def _stage(run: Run, result: Json, task: type[Task]) -> Json | None:
     path = run.staging / f"{EpisodeKey.of(result)}.json"
     if path.exists() and (earlier := json.loads(path.read_bytes()))["basis"] == basis:
         return dict(earlier)
-    checks = task(state.instance).grade(state)
+    checks = grading.grade_fairly(partial(task(state.instance).grade, state))
     after = {
         "score": grading.score(checks),
         "success": all(check.passed for check in checks),

@@ -25,6 +25,7 @@ _PLAIN_ENVIRONMENT = {"PATH": "/usr/bin", "HOME": "/home/agent", "LANG": "C.UTF-
 _SHELL_ENVIRONMENT = {
     **_PLAIN_ENVIRONMENT,
     **dict.fromkeys(("SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE"), "/run/ca.pem"),
+    "NODE_EXTRA_CA_CERTS": "/run/ca.pem",
     "USER": "agent",
     "PAGER": "cat",
     "CURL_HOME": "/etc",
@@ -107,6 +108,9 @@ class Sandbox:
         offset = now - int(time.time())
         await self._call("clock", offset=offset)
         self._clock_offset = offset
+
+    def listens(self, port: int) -> bool:
+        return port in runtime.run(self._call("ports"))[0]["ports"]
 
     def unpack(self, archive: bytes) -> None:
         done = self.run(["tar", "--extract", "--touch"], archive)

@@ -14,10 +14,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from rich.console import Console
-from uv import find_uv_bin
 
 from stripe_gym.cache import built_once
 from stripe_gym.errors import SetupError
+from stripe_gym.sandbox import downloads, packages
 
 PYTHON = "/opt/python/bin/python3"
 FAKETIME = "/usr/lib/libfaketime.so.1"
@@ -57,7 +57,7 @@ def _faketime_library() -> Path | None:
 def _fingerprint() -> str:
     digest = hashlib.sha256(sys.version.encode())
     sources = [Path(__file__), _HERE / "requirements.txt", *_HERE.glob("guest/*.py")]
-    for path in sorted([*sources, *_HERE.glob("image/**/*")]):
+    for path in sorted([*sources, *packages.sources(), *_HERE.glob("image/**/*")]):
         if path.is_file():
             digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
@@ -69,15 +69,15 @@ def _build(root: Path) -> None:
     stages = {
         "copying programs": _copy_programs,
         "copying Python": _copy_python,
-        "installing the Stripe SDK": _install_packages,
         "byte-compiling": _compile,
+        "adding Node and the Stripe SDKs": _install_packages,
     }
     console = Console(stderr=True, highlight=False)
     for number, (title, stage) in enumerate(stages.items(), 1):
         console.print(f"Building the sandbox toolchain, once ({number}/{len(stages)}): {title}")
         stage(root)
     # The builder's umask must not hide anything from the sandbox's user.
-    _run("chmod", "-R", "a+rX", root)
+    downloads.run("chmod", "-R", "a+rX", root)
 
 
 def _copy_programs(root: Path) -> None:
@@ -136,29 +136,18 @@ def _copy_libraries(binaries: Iterable[Path], root: Path) -> set[Path]:
     listing = subprocess.run(["ldd", *binaries], capture_output=True, text=True, env={}).stdout
     libraries = set(map(Path, re.findall(r"(/\S+) \(0x", listing)))
     for library in sorted(libraries):
-        if not (root / "usr/lib" / library.name).exists():
+        if not (library.is_relative_to(root) or (root / "usr/lib" / library.name).exists()):
             shutil.copy(library, root / "usr/lib")
     return libraries
 
 
 def _install_packages(root: Path) -> None:
-    _run(
-        *(find_uv_bin(), "pip", "install", "--python", sys.executable, "--link-mode", "copy"),
-        *("--target", root / "opt/python/packages", "--requirements", _HERE / "requirements.txt"),
-    )
-    _copy_libraries(root.glob("opt/python/packages/**/*.so"), root)
-    # These scripts name the host's interpreter.
-    shutil.rmtree(root / "opt/python/packages/bin", ignore_errors=True)
+    packages.add_installers(root, _standard_library(root))
+    _copy_libraries(packages.add_downloads(root), root)
 
 
 def _compile(root: Path) -> None:
-    _run(
+    downloads.run(
         *(sys.executable, "-m", "compileall", "-q", "-j0", "--invalidation-mode=unchecked-hash"),
         *("-s", root, "-p", "/", root / "opt/python"),
     )
-
-
-def _run(*command: str | Path) -> None:
-    done = subprocess.run(command, capture_output=True, text=True)
-    if done.returncode:
-        raise SetupError(f"Building the sandbox toolchain failed:\n{done.stdout}{done.stderr}")

@@ -21,7 +21,7 @@ from stripe_gym.simulator.events.outbox import Outbox
 from stripe_gym.simulator.events.publishing import draft_events, publish
 from stripe_gym.simulator.faults import FaultPlan
 from stripe_gym.simulator.store import Json, Record, Store, encode
-from stripe_gym.simulator.versions.releases import parse_version
+from stripe_gym.simulator.versions.releases import OLDEST, parse_version
 
 FORMAT_VERSION = 1
 BASE62 = string.ascii_letters + string.digits
@@ -34,6 +34,7 @@ _PLAIN_STATE = (
     "created",
     "checkout_base_url",
     "default_version",
+    "oldest_version",
     "allows_local_endpoints",
     "restricted_keys",
     "faults_in_a_row",
@@ -59,6 +60,7 @@ class LoggedRequest(NamedTuple):
     time: int
     request_id: str
     error_code: str | None
+    user_agent: str = ""
 
 
 class Call(NamedTuple):
@@ -87,6 +89,7 @@ class Account:
         self.request_log: deque[LoggedRequest] = deque(maxlen=limits.MAX_LOGGED_REQUESTS)
         self.idempotency = IdempotencyStore()
         self.default_version = parse_version(default_version or api_version())
+        self.oldest_version = OLDEST  # Requests in an earlier version are refused.
         self.call = Call()
         self.events = EventLog()
         self.outbox = Outbox()

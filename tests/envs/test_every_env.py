@@ -17,10 +17,13 @@ from stripe_gym.instance import DIFFICULTIES, SPLITS
 from stripe_gym.registry import env_ids, task_of
 from stripe_gym.rollout import evaluate
 from stripe_gym.rollout.play import play
-from stripe_gym.task import call, load_cheats, load_task
+from stripe_gym.task import call, load_cheats, load_near_misses, load_second_solution, load_task
 
 every_env = pytest.mark.parametrize("env_id", env_ids())
 every_split = pytest.mark.parametrize("split", SPLITS)
+
+# In these the answer is a program, which can be written in many ways.
+every_program = pytest.mark.parametrize("env_id", sorted(set(env_ids()) - {"StripeCheckoutGym-v0"}))
 
 PLAY_AND_PRINT = """
 import json, sys, gymnasium, stripe_gym.baselines, stripe_gym.rollout.play as rollout
@@ -87,6 +90,47 @@ def test_doing_nothing_or_anything_scores_zero(env_id, split, agent):
 def test_every_cheat_stays_under_its_ceiling(env_id, split):
     with gym.make(env_id, split=split, difficulty="easy") as env:
         assert cheats_over_their_ceilings(env, seed=0) == {}
+
+
+@every_program
+def test_a_solution_that_is_built_differently_scores_one(env_id):
+    with gym.make(env_id) as env:
+        second = load_second_solution(env.unwrapped.task_class)
+        info = ending(env, partial(ScriptedAgent, second))
+    assert [check for check in info["checks"] if not check["passed"]] == []
+
+
+@pytest.mark.acceptance
+@every_program
+@every_split
+def test_near_misses_land_in_between_and_in_order(env_id, split):
+    with gym.make(env_id, split=split) as env:
+        cheats, misses = (
+            load(env.unwrapped.task_class) for load in (load_cheats, load_near_misses)
+        )
+        scores = [ending(env, partial(ScriptedAgent, miss.play))["score"] for miss in misses]
+    print(
+        f"\n{env_id} {split}:", {m.name: round(s, 2) for m, s in zip(misses, scores, strict=True)}
+    )
+    assert sum(cheat.ceiling <= 0.1 for cheat in cheats) >= 4
+    assert len(scores) >= 2 and scores == sorted(scores, reverse=True)
+    assert all(0.1 < score <= miss.ceiling < 1 for miss, score in zip(misses, scores, strict=True))
+
+
+@pytest.mark.acceptance
+@every_env
+@every_split
+def test_the_solution_of_one_seed_fails_on_another(env_id, split):
+    with gym.make(env_id, split=split) as env:
+        steps = play(env, baselines.oracle, 0).trajectory["steps"]
+        calls = [each for step in steps for each in step.get("tool_calls", [])]
+
+        def replay(task, first):
+            for each in calls:
+                yield call(each["function_name"], **each["arguments"])
+
+        assert ending(env, partial(ScriptedAgent, replay), seed=0)["success"]
+        assert not any(ending(env, partial(ScriptedAgent, replay), n)["success"] for n in (1, 2))
 
 
 @every_env

@@ -26,7 +26,8 @@ def agent(env):
         threading.Event().wait()
     return baselines.oracle(env)
 
-evaluate("all", agent, seeds=range(6), workers=2, concurrency=2, out=out, difficulty="easy")
+settings = {"seeds": range(6), "workers": 2, "concurrency": 2, "difficulty": "easy"}
+evaluate("StripeCheckoutGym-v0", agent, out=out, **settings)
 """
 
 

@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+import stripe
 
 from stripe_gym.simulator import Account, Profile, limits, sdk_client
 
@@ -86,7 +87,8 @@ def test_the_log_has_every_request_and_can_be_emptied(account, api, refusal):
     request_id = api.customers.create().last_response.request_id
     refusal(api.products.retrieve, "prod_x")
     created, missed = account.request_log
-    assert created == ("POST", "/v1/customers", 200, account.now, request_id, None)
+    agent = f"Stripe/v1 PythonBindings/{stripe.VERSION}"
+    assert created == ("POST", "/v1/customers", 200, account.now, request_id, None, agent)
     assert (missed.status, missed.error_code) == (404, "resource_missing")
     account.forget_requests()
     assert not account.request_log

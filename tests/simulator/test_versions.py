@@ -1,7 +1,9 @@
 """The version framework, through the catalog and Checkout."""
 
 import pytest
+import stripe
 
+from stripe_gym.simulator import Account
 from stripe_gym.simulator.checkout import creation_params
 from stripe_gym.simulator.versions.releases import supported_versions
 
@@ -35,6 +37,22 @@ def test_the_default_applies_without_a_header(account, send):
         "features"
         not in send("GET", f"/v1/products/{product['id']}", stripe_version="2024-04-10")[1]
     )
+
+
+def test_an_account_can_refuse_older_versions(account, send):
+    account.oldest_version = "2025-03-31.basil"
+    account.default_version = "2024-06-20"
+    for older in ({}, {"stripe_version": "2025-02-24.acacia"}):
+        status, body = send("POST", "/v1/products", {"name": "Mug"}, **older)
+        assert status == 400 and "2025-03-31.basil or later" in body["error"]["message"]
+    assert not account.has("product")
+    assert send("POST", "/v1/products", {"name": "Mug"}, **BASIL)[0] == 200
+    assert Account.from_json(account.to_json()).oldest_version == "2025-03-31.basil"
+
+
+def test_the_log_tells_which_sdk_called(account, api):
+    api.products.list()
+    assert account.request_log[-1].user_agent == f"Stripe/v1 PythonBindings/{stripe.VERSION}"
 
 
 def test_an_old_parameter_is_unknown_to_a_new_version(api, refusal):

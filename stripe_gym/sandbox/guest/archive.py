@@ -8,10 +8,11 @@ import tarfile
 from pathlib import Path
 
 _ENTRY_BYTES = 1024  # What tar spends on a header and padding.
+_INSTALLED = ("node_modules", "__pycache__")
 
 
 def pack(workspace: Path, limit: int) -> bytes:
-    """Files and links, as they are. Past `limit`, the largest files are left out."""
+    """Files and links, less what was installed. Past `limit`, the largest files are left out."""
     entries = sorted(_entries(workspace), key=lambda entry: (entry[1].st_size, entry[0]))
     buffer = io.BytesIO()
     with tarfile.open(fileobj=buffer, mode="w") as archive:
@@ -38,7 +39,11 @@ def _entries(workspace: Path) -> list[tuple[Path, os.stat_result]]:
         folder = folders.pop()
         with contextlib.suppress(OSError):  # A path longer than the system allows.
             folder.chmod(0o700)
+            if folder != workspace and os.path.lexists(folder / "pyvenv.cfg"):
+                continue
             for path in folder.iterdir():
+                if path.name in _INSTALLED:
+                    continue
                 status = path.lstat()
                 if stat.S_ISDIR(status.st_mode):
                     folders.append(path)

@@ -33,7 +33,9 @@ class Init:
         self._notices: set[str] = set()
         self._clock = os.open("/run/clock", os.O_WRONLY | os.O_CREAT, 0o644)
         handlers = {"run": self._run, "clock": self._set_clock, "archive": self._archive}
-        self._link = Link(streams, {**handlers, "post": self._post}, self._dial)
+        self._link = Link(
+            streams, {**handlers, "post": self._post, "ports": self._ports}, self._dial
+        )
 
     async def serve(self) -> None:
         await asyncio.start_server(partial(self._forward, 443), STRIPE_ADDRESS, 443, backlog=512)
@@ -53,6 +55,16 @@ class Init:
         with contextlib.suppress(OSError):  # The agent emptied the file and filled its disk.
             os.pwrite(self._clock, f"{call['offset']:+015d}\n".encode(), 0)
         return {}, b""
+
+    async def _ports(self, call: Fields, _: bytes) -> Reply:
+        """Read from the kernel's tables, so that no server sees a probe."""
+        lines = (
+            line
+            for table in Path("/proc/net").glob("tcp*")
+            for line in table.read_text().splitlines()
+        )
+        listening = (fields[1] for fields in map(str.split, lines) if fields[3] == "0A")
+        return {"ports": [int(address[-4:], 16) for address in listening]}, b""
 
     async def _archive(self, call: Fields, _: bytes) -> Reply:
         processes.kill_all()

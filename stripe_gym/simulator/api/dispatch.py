@@ -56,6 +56,7 @@ def handle(account: Account, request: Request, *, faults: bool = True) -> Respon
             time=account.now,
             request_id=request_id,
             error_code=errors.RESPONSE_LOST if answer.lost else code,
+            user_agent=request.headers.get("user-agent", "")[:_MAX_LOGGED_TEXT],
         )
     )
     if answer.lost:
@@ -75,6 +76,11 @@ def error_response(error: errors.ApiError) -> Response:
 def _admit(account: Account, request: Request, request_id: str, faults: bool) -> _Answer:
     api_key = authenticate(account, request.headers)
     version = parse_version(request.headers.get("stripe-version") or account.default_version)
+    if version < account.oldest_version:
+        raise errors.invalid(
+            f"This account no longer accepts API version {version}. "
+            f"Use {account.oldest_version} or later."
+        )
     account.catch_up()
     key = request.headers.get("idempotency-key") if request.method == "POST" else None
     account.call = Call(request_id, key or None, version, api_key)

@@ -121,3 +121,11 @@ def test_the_last_day_of_the_month_as_anchor(open_shop):
     assert sub.billing_cycle_anchor == shop.time("2027-03-31")
     assert sub["items"].data[0].current_period_end == shop.time("2027-02-28")
     assert shop.amounts() == [1400]
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_coupon_comes_off_a_first_part_period_once(shop, mode):
+    coupon = shop.api.coupons.create({"percent_off": 50, "duration": "forever"})
+    anchor = shop.time("2026-04-17")
+    shop.subscribe(3100, mode=mode, billing_cycle_anchor=anchor, discounts=[{"coupon": coupon.id}])
+    assert (shop.amounts(), shop.invoices()[0].amount_paid) == ([1600], 800)

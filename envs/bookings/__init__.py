@@ -1,0 +1,1 @@
+"""StripeBookings: import past bookings, and sell, list and refund new ones."""

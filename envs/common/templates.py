@@ -1,0 +1,43 @@
+"""Renders an environment's task text, workspace and solution from its Jinja templates."""
+
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+_SUFFIX = ".jinja"
+
+
+@cache
+def _environment(package: str) -> Environment:
+    return Environment(
+        loader=PackageLoader(package, "."),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+
+
+@cache
+def _templates_in(package: str, folder: str) -> list[str]:
+    names = _environment(package).list_templates()
+    return [name for name in names if name.startswith(f"{folder}/") and name.endswith(_SUFFIX)]
+
+
+def render(package: str, template: str, /, **context: Any) -> str:
+    """One template, named by its path in `package`. A line with only a block tag leaves no line."""
+    return _environment(package).get_template(template).render(context)
+
+
+def render_folder(package: str, folder: str, /, **context: Any) -> dict[str, str]:
+    """Every `*.jinja` under `folder`, by its path there less that suffix.
+
+    A template that renders as blank gives no file, which is how a seed leaves one out.
+    """
+    files = {
+        name.removeprefix(f"{folder}/").removesuffix(_SUFFIX): render(package, name, **context)
+        for name in _templates_in(package, folder)
+    }
+    return {path: text for path, text in files.items() if text.strip()}

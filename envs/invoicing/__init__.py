@@ -1,0 +1,1 @@
+"""Back a business's bookings, old and new, with Stripe Invoices."""

@@ -1,0 +1,91 @@
+import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from stripe_gym.grading import Check, grade_fairly
+from stripe_gym.grading.trial import Trial
+from stripe_gym.simulator import Account, Profile
+from stripe_gym.snapshot import pack
+
+SERVER = """
+import http.server, json, sys, time, stripe
+
+class Handler(http.server.BaseHTTPRequestHandler):
+    def do_POST(self):
+        wanted = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.send_response(201)
+        self.end_headers()
+        while wanted == "drip":
+            self.wfile.write(b" ")
+            time.sleep(0.1)
+        if wanted == "customer":
+            wanted = json.dumps({"id": stripe.StripeClient(sys.argv[1]).v1.customers.create().id})
+        self.wfile.write(wanted.encode())
+
+http.server.ThreadingHTTPServer(("", 4242), Handler).serve_forever()
+"""
+
+
+@pytest.fixture
+def trial():
+    account = Account("trial", 1_900_000_000, Profile("Shop"))
+    with Trial(account, pack({"server.py": SERVER})) as running:
+        yield running
+
+
+def test_the_grader_drives_a_server_and_reads_what_it_did_in_stripe(trial):
+    assert trial.request("POST", "/", "customer").status == 0
+    assert trial.start(f"python server.py {trial.account.secret_key}").ok
+    reply = trial.request("POST", "/", "customer")
+    assert reply.status == 201
+    assert [each.id for each in trial.stripe.v1.customers.list()] == [reply.fields["id"]]
+    for unusable in ("[" * 99 + "]" * 99, '{"a": NaN}', '{"a": "\\ud800"}', "<html>"):
+        assert trial.request("POST", "/", unusable).json is None
+    assert trial.request("POST", "/", " " * (5 << 20)).text == "a reply over 4 MiB"
+
+
+def test_a_server_that_does_not_start_says_why(trial):
+    started = trial.start("python nowhere.py")
+    assert not started.ok and "No such file" in started.output
+
+
+def test_files_and_databases_are_read_inside_the_sandbox(trial):
+    assert trial.write("in/rows.sql", "create table t(a); insert into t values ('é'), (2);")
+    assert trial.run("sqlite3 app.db < in/rows.sql; cd /tmp; echo .mode csv > ~/.sqliterc").ok
+    assert trial.run("pwd; date +%Y").output == "/workspace\n2030\n"
+    assert trial.query("app.db", "select a from t") == [{"a": "é"}, {"a": 2}]
+    assert trial.query("app.db", "select a from t where 0") == []
+    assert trial.query("app.db", "select b from t") is None
+    assert trial.query("missing.db", "select 1") is None
+    assert (trial.read("missing.db"), trial.read("server.py")) == (None, SERVER.encode())
+
+
+def test_a_missed_deadline_is_tried_once_more_and_a_hung_server_is_given_up(trial, monkeypatch):
+    monkeypatch.setattr("stripe_gym.grading.trial.REPLY_SECONDS", 0.5)
+    assert trial.start("python server.py").ok
+    replies = []
+
+    def grade():
+        replies.append(trial.request("POST", "/", "drip").text)
+        return [Check("second try", 1, len(replies) == 2)]
+
+    assert grade_fairly(grade)[0].passed
+    assert replies == ["nothing within 0.5 s"] * 2
+    assert trial.request("POST", "/", "quick").text == "the server had stopped answering"
+
+
+def test_no_more_graders_run_at_once_than_there_are_cpus(tmp_path, monkeypatch):
+    monkeypatch.setenv("STRIPE_GYM_CACHE", str(tmp_path))
+    cpus = os.cpu_count()
+    room, together = threading.Semaphore(cpus), threading.Barrier(cpus, timeout=60)
+
+    def grade():
+        fits = room.acquire(blocking=False)
+        together.wait()
+        room.release()
+        return [Check("fits", 1, fits)]
+
+    with ThreadPoolExecutor(3 * cpus) as pool:
+        assert all(checks[0].passed for checks in pool.map(grade_fairly, [grade] * 3 * cpus))
