@@ -140,8 +140,8 @@ def _advance(account: Account, invoice: Json) -> None:
         standing.stop_collecting(account, invoice)
     elif invoice["status"] == "draft":
         collect(account, invoice)
-    elif account.private(invoice).get("voids_at", now + 1) <= now:
-        lifecycle.void(account, invoice)
+    elif (account.private(invoice).get("voids_at") or now + 1) <= now:
+        lifecycle.lapse(account, invoice)
     elif invoice["next_payment_attempt"]:
         attempt(account, invoice)
     else:

@@ -19,7 +19,7 @@ from stripe_gym.simulator.billing.drafts import (
     take_items,
 )
 from stripe_gym.simulator.billing.invoice_items import pending_items, subscription_of
-from stripe_gym.simulator.billing.invoice_payments import add_payment, payment_for
+from stripe_gym.simulator.billing.invoice_payments import add_payment, payment_for, payments_of
 from stripe_gym.simulator.billing.invoice_settings import (
     ALWAYS_EDITABLE,
     apply_common,
@@ -180,6 +180,7 @@ def void_invoice(account: Account, params: Json, invoice_id: str) -> Json:
     _require_status(invoice, _PAYABLE, "void")
     if invoice["amount_paid"] or invoice["pre_payment_credit_notes_amount"]:
         raise invalid("An invoice with payments or credit notes cannot be voided.")
+    _require_no_open_payment(account, invoice, "voided")
     return lifecycle.void(account, invoice)
 
 
@@ -187,6 +188,7 @@ def void_invoice(account: Account, params: Json, invoice_id: str) -> Json:
 def mark_uncollectible(account: Account, params: Json, invoice_id: str) -> Json:
     invoice = account.require("invoice", invoice_id)
     _require_status(invoice, ("open",), "mark as uncollectible")
+    _require_no_open_payment(account, invoice, "marked uncollectible")
     return lifecycle.mark_uncollectible(account, invoice)
 
 
@@ -220,6 +222,15 @@ def _require_status(invoice: Json, statuses: tuple[str, ...], action: str) -> No
         )
 
 
+def _require_no_open_payment(account: Account, invoice: Json, done: str) -> None:
+    for payment in payments_of(account, invoice):
+        if payment["status"] == "open" and not payment["is_default"]:
+            raise invalid(
+                f"An invoice with an open payment cannot be {done}. Cancel the PaymentIntent "
+                f"{payment['payment']['payment_intent']} first."
+            )
+
+
 def _new_invoice(account: Account, params: Json) -> tuple[Json, list[Line]]:
     currency = parse_currency(params["currency"]) if "currency" in params else None
     if "subscription" in params:
@@ -246,6 +257,7 @@ def _revision(account: Account, original_id: str) -> tuple[Json, list[Line]]:
     _require_status(original, _PAYABLE, "revise")
     if original["amount_paid"] or original["pre_payment_credit_notes_amount"]:
         raise invalid("An invoice with payments or credit notes cannot be revised.")
+    _require_no_open_payment(account, original, "revised")
     source = {"action": "revision", "invoice": original_id}
     if any(other["from_invoice"] == source for other in account.all("invoice")):
         raise invalid("This invoice already has a revision.", "from_invoice[invoice]")

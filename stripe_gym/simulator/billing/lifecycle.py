@@ -107,6 +107,16 @@ def void(account: Account, invoice: Json) -> Json:
     return invoice
 
 
+def lapse(account: Account, invoice: Json) -> None:
+    """Its time to be paid is up. A part payment keeps it open, but saves no subscription."""
+    if not invoice["amount_paid"]:
+        void(account, invoice)
+        return
+    account.save(invoice, {**account.private(invoice), "voids_at": None})
+    standing.stop_collecting(account, invoice)
+    standing.on_closed(account, {**invoice, "status": "void"})
+
+
 def mark_uncollectible(account: Account, invoice: Json) -> Json:
     invoice = _close(account, invoice, "uncollectible", "marked_uncollectible_at")
     account.emit("invoice.marked_uncollectible", invoice)
@@ -141,8 +151,11 @@ def credit_payment(account: Account, payment: Json, intent: Json) -> Json:
     invoice["amount_paid"] += intent["amount_received"]
     if payment["is_default"]:
         invoice["attempt_count"] = max(invoice["attempt_count"], 1)
+    overpaid_before = invoice["amount_overpaid"]
     invoice = settle(account, invoice, intent["payment_method"])
-    if invoice["amount_overpaid"]:
+    if excess := invoice["amount_overpaid"] - overpaid_before:
+        if account.find("customer", invoice["customer"]):
+            _adjust(account, invoice, -excess, "invoice_overpaid")
         account.emit("invoice.overpaid", invoice)
     return invoice
 
