@@ -1,0 +1,86 @@
+"""The invented business of one instance: what it sells, and what it calls things."""
+
+import random
+import tomllib
+from functools import cache
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+from stripe_gym.envs.common.accounts import slug
+from stripe_gym.envs.common.people import Person, people
+from stripe_gym.instance import Instance
+
+PASSWORD = "correct-horse-42"
+
+_PRICE_RANGES = ((701, 1500), (1901, 3500), (4501, 8000))
+
+
+class Plan(NamedTuple):
+    code: str
+    name: str
+    perk: str
+    amount: int  # For one seat and one month, in minor units. It is odd.
+    price: str = ""  # The id in Stripe.
+
+
+class Signup(NamedTuple):
+    """What someone types into the sign-up form."""
+
+    owner: Person
+    team: str
+    seats: int
+
+    @property
+    def fields(self) -> dict[str, str]:
+        """By the keys of `Business.labels`."""
+        return {
+            "email": self.owner.email,
+            "password": PASSWORD,
+            "name": self.owner.name,
+            "team": self.team,
+            "seats": str(self.seats),
+        }
+
+
+@cache
+def _wordings(split: str) -> dict[str, Any]:
+    return tomllib.loads((files(__package__) / "data" / f"{split}.toml").read_text("utf-8"))
+
+
+class Business:
+    def __init__(self, instance: Instance) -> None:
+        rng = instance.random("business")
+        self.split = instance.split
+        words = _wordings(instance.split)
+        trade = rng.choice(words["trades"])
+        self.name = f"{rng.choice(words['brands'])} {trade['suffix']}"
+        self.blurb: str = trade["blurb"]
+        self.color: str = rng.choice(words["colors"])
+        self.country, self.currency = rng.choice(words["places"])
+        self.trial_days: int = rng.choice(words["trial_days"])
+        offers = zip(rng.choice(words["plan_names"]), trade["perks"], _PRICE_RANGES, strict=True)
+        self.plans = [
+            Plan(slug(name), name, perk, rng.randrange(low, high, 2))
+            for name, perk, (low, high) in offers
+        ]
+
+        names: dict[str, str] = {key: rng.choice(each) for key, each in words["names"].items()}
+        team = names["team"]
+        self.names = names | {
+            "teams": f"{team}s",
+            "Team": team.title(),
+            "team_id": f"{team}_id",
+            "checkout_path": names["api"] + names["checkout"],
+        }
+        labels: dict[str, str] = {key: rng.choice(each) for key, each in words["labels"].items()}
+        self.labels = labels | {"password": "Password", "team": f"{team.title()} name"}
+
+    def plan_button(self, plan: Plan) -> str:
+        return f"{self.labels['choose']} {plan.name}"
+
+    def signups(self, count: int, rng: random.Random) -> list[Signup]:
+        suffixes = _wordings(self.split)["team_suffixes"]
+        return [
+            Signup(owner, f"{owner.family} {rng.choice(suffixes)}", rng.randint(2, 12))
+            for owner in people(self.split, count, rng)
+        ]
