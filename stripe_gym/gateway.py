@@ -10,7 +10,7 @@ from aiohttp import web
 
 from stripe_gym.certificates import server_context
 from stripe_gym.sandbox.guest.link import Streams
-from stripe_gym.simulator import Account, handle
+from stripe_gym.simulator import Account, handle, stripejs
 from stripe_gym.simulator.messages import Request, Response
 from stripe_gym.simulator.server import make_server
 from stripe_gym.simulator.web import handle_page
@@ -31,7 +31,8 @@ class Gateway:
     ) -> None:
         pages = partial(handle_page, [account, *private_accounts])
         self.sites: dict[str, Site] = {
-            "api.stripe.com": lambda request: handle(account, request),
+            "api.stripe.com": partial(stripejs.handle_api, partial(handle, account)),
+            "js.stripe.com": stripejs.handle_asset,
             "checkout.stripe.com": pages,
             "hooks.stripe.com": pages,
             **sites,

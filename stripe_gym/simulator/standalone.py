@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Callable
 
-from stripe_gym.simulator import limits, web
+from stripe_gym.simulator import limits, stripejs, web
 from stripe_gym.simulator.account import Account, Profile
 from stripe_gym.simulator.api import errors
 from stripe_gym.simulator.api.auth import presented_key, unknown_key
@@ -32,11 +32,21 @@ class Standalone:
         self._stopped_at: dict[str, int] = {}
 
     def respond(self, request: Request) -> Response:
-        if not _API_PATH.match(request.path):
-            response = web.handle_page(map(self._account, self._accounts), request)
-            if request.method == "POST":
-                self.tick()
-            return response
+        if _API_PATH.match(request.path):
+            return stripejs.handle_api(self._answer_api, request)
+        if stripejs.is_asset(request.path):
+            return stripejs.handle_asset(request)
+        response = web.handle_page(map(self._account, self._accounts), request)
+        if request.method == "POST":
+            self.tick()
+        return response
+
+    def tick(self) -> None:
+        """Moves on the clocks of the accounts with endpoints, for retries and timed events."""
+        names = [name for name, one in self._accounts.items() if one.has("webhook_endpoint")]
+        self._on_change([self._account(name) for name in names])
+
+    def _answer_api(self, request: Request) -> Response:
         try:
             account = self._prepared_account(request)
         except errors.ApiError as error:
@@ -45,11 +55,6 @@ class Standalone:
         if account.outbox.pending:
             self._on_change([account])
         return response
-
-    def tick(self) -> None:
-        """Moves on the clocks of the accounts with endpoints, for retries and timed events."""
-        names = [name for name, one in self._accounts.items() if one.has("webhook_endpoint")]
-        self._on_change([self._account(name) for name in names])
 
     def _prepared_account(self, request: Request) -> Account:
         name = self._name(presented_key(request.headers))

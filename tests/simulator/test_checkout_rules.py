@@ -97,7 +97,7 @@ def test_stripes_rules(api, changes, message):
 @pytest.mark.parametrize(
     "changes",
     [
-        {"ui_mode": "embedded_page"},
+        {"ui_mode": "elements"},
         {"locale": "zh"},
         {"adaptive_pricing": ON},
         {"allowed_payment_method_types": ["ideal"]},

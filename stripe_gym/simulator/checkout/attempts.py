@@ -78,8 +78,9 @@ def _confirm(account: Account, session: Json, details: Details, method: Json, am
 
     intent = open_intent(account, session, kind, wanted)
     confirm = payments.confirm_payment_intent if amount else payments.confirm_setup_intent
-    wanted |= {"payment_method": method_id, "return_url": f"{session['url']}?resume"}
-    return confirm(account, intent["id"], wanted)
+    if session["url"]:  # An embedded page shows the challenge itself.
+        wanted["return_url"] = f"{session['url']}?resume"
+    return confirm(account, intent["id"], wanted | {"payment_method": method_id})
 
 
 def _payment_settings(session: Json, params: Json, details: Details, amount: int) -> Json:

@@ -40,7 +40,8 @@ def complete(account: Account, session: Json, purchase: Purchase, intent: Json |
     if _fulfil(account, session, purchase, intent) != (intent or {}).get("amount", 0):
         raise invalid("The amount due has changed since this payment began.")
     _record_details(account, session, purchase.details)
-    session.update(status="complete", url=None, payment_status=_payment_status(session, intent))
+    session.update(status="complete", url=None, client_secret=None)
+    session["payment_status"] = _payment_status(session, intent)
     if session["mode"] == "payment":
         session["payment_intent"] = intent and intent["id"]
     if session["automatic_tax"]["enabled"]:

@@ -1,7 +1,7 @@
 """The endpoints under /v1/checkout/sessions."""
 
 from stripe_gym.simulator.account import Account
-from stripe_gym.simulator.api.errors import invalid
+from stripe_gym.simulator.api.errors import invalid, not_modelled
 from stripe_gym.simulator.api.lists import list_objects, paginate
 from stripe_gym.simulator.api.metadata import merged_metadata
 from stripe_gym.simulator.api.routes import route
@@ -13,6 +13,7 @@ from stripe_gym.simulator.checkout.sessions import (
     mark_expired,
     require_session,
 )
+from stripe_gym.simulator.checkout.ui_modes import EMBEDDED
 from stripe_gym.simulator.domains import includable
 from stripe_gym.simulator.store import Json
 
@@ -34,6 +35,8 @@ def update_session(account: Account, params: Json, session_id: str) -> Json:
     session = require_session(account, session_id)
     for name in ("collected_information", "payment_intent_data"):
         if name in params:
+            if session["ui_mode"] == EMBEDDED:
+                raise not_modelled(f"updating a Checkout Session's {name}", name)
             raise invalid(f"`{name}` cannot be updated with `ui_mode: hosted_page`.", name)
     session["metadata"] = merged_metadata(params, session["metadata"])
     return account.save(session)

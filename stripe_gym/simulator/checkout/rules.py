@@ -9,11 +9,11 @@ from stripe_gym.simulator.api.validation import (
     check_email,
     check_exclusive,
     check_length,
-    check_url,
 )
 from stripe_gym.simulator.checkout.appearance import check_appearance
 from stripe_gym.simulator.checkout.custom_fields import check_custom_fields
 from stripe_gym.simulator.checkout.periods import DAY
+from stripe_gym.simulator.checkout.ui_modes import check_ui_mode
 from stripe_gym.simulator.store import Json
 
 NOT_MODELLED = (
@@ -49,7 +49,6 @@ _ONLY_MODELLED_VALUE = {
     "invoice_creation.invoice_data.issuer.type": "self",
     "managed_payments.enabled": False,
     "subscription_data.invoice_settings.issuer.type": "self",
-    "ui_mode": "hosted_page",
 }
 
 _SELLING = ("payment", "subscription")
@@ -77,7 +76,7 @@ def check_params(account: Account, params: Json) -> None:
     """Checks all that does not depend on the prices."""
     _check_modelled(params)
     _check_mode(params)
-    _check_urls(params)
+    check_ui_mode(account, params)
     _check_customer(account, params)
     _check_payment_details(params)
     check_appearance(params)
@@ -126,16 +125,6 @@ def _check_mode(params: Json) -> None:
         )
     if mode == "setup" and params.keys().isdisjoint(("currency", "allowed_payment_method_types")):
         raise missing("currency")
-
-
-def _check_urls(params: Json) -> None:
-    for name in ("return_url", "redirect_on_completion", "permissions"):
-        if name in params:
-            raise invalid(f"`{name}` is not supported with `ui_mode: hosted_page`.", name)
-    if "success_url" not in params:
-        raise missing("success_url")
-    for name in ("success_url", "cancel_url"):
-        check_url(params.get(name), name)
 
 
 def _check_customer(account: Account, params: Json) -> None:

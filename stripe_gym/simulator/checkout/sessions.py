@@ -31,6 +31,8 @@ def add_session(account: Account, params: Json) -> Json:
     private: Json = {"params": params, "order": None, "item_ids": [], "breakdown": None}
     if order:
         private |= {"order": order.to_json(), **add_items(account, session, order, params)}
+    if session["client_secret"]:  # The session shows it only while it is open.
+        private["client_secret"] = session["client_secret"]
     account.add(session, private)
     if order is None:
         wanted = intent_settings(params) | {"customer": session["customer"]}
@@ -96,7 +98,7 @@ def cancel_intents(account: Account, session: Json) -> None:
 
 
 def mark_expired(session: Json) -> None:
-    session.update(status="expired", url=None)
+    session.update(status="expired", url=None, client_secret=None)
 
 
 @refresher(KIND)

@@ -7,6 +7,7 @@ from stripe_gym.simulator.checkout.custom_fields import custom_field_object
 from stripe_gym.simulator.checkout.order import Order
 from stripe_gym.simulator.checkout.periods import DAY
 from stripe_gym.simulator.checkout.totals import due_today
+from stripe_gym.simulator.checkout.ui_modes import ui_fields
 from stripe_gym.simulator.currency import parse_currency
 from stripe_gym.simulator.store import Json
 
@@ -30,7 +31,6 @@ _ECHOED = (
     "wallet_options",
 )
 _NULL_WHILE_OPEN = (
-    "client_secret",
     "consent",
     "currency_conversion",
     "customer_account",
@@ -63,6 +63,7 @@ def session_object(account: Account, params: Json, order: Order | None) -> Json:
         **_customer_fields(account, params),
         **_form_fields(params),
         **_payment_fields(account, params),
+        **ui_fields(account, session_id, params),
         "adaptive_pricing": {"enabled": False},
         "after_expiration": recovery and {"recovery": recovery_defaults | recovery},
         "automatic_tax": _automatic_tax(params.get("automatic_tax", {"enabled": False})),
@@ -73,8 +74,6 @@ def session_object(account: Account, params: Json, order: Order | None) -> Json:
         "livemode": False,
         "metadata": merged_metadata(params),
         "status": "open",
-        "ui_mode": "hosted_page",
-        "url": f"{account.checkout_base_url}/c/pay/{session_id}",
     }
     return {"id": session_id, "object": "checkout.session", **dict(sorted(fields.items()))}
 

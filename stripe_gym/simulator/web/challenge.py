@@ -24,20 +24,30 @@ def challenge_page(
         intent = account.find(kind, query.get(kind, ""))
         if intent and intent["client_secret"] == query.get(f"{kind}_client_secret"):
             account.catch_up()
-            return _page(account, account.require(kind, intent["id"]), posted)
+            intent = account.require(kind, intent["id"])
+            return _page(account, intent, posted, framed="modal" in query)
     return _notice(404, "This authentication was not found")
 
 
-def _page(account: Account, intent: Json, posted: Mapping[str, str]) -> Response:
+def answered(account: Account, intent: Json, posted: Mapping[str, str]) -> Json:
+    """The intent after the posted answer, or as it was if that is no answer to its challenge."""
+    # An answer from an older tab must not approve a newer attempt, for another amount.
+    is_current = posted.get("attempt") == intent["payment_method"]
+    is_answer = is_current and posted.get("answer") in ("complete", "fail")
+    if intent["status"] != "requires_action" or not is_answer:
+        return intent
+    return _answer(account, intent, passed=posted["answer"] == "complete")
+
+
+def _page(account: Account, intent: Json, posted: Mapping[str, str], *, framed: bool) -> Response:
+    intent = answered(account, intent, posted)
     if intent["status"] == "requires_action":
-        # An answer from an older tab must not approve a newer attempt, for another amount.
-        is_current = posted.get("attempt") == intent["payment_method"]
-        if not is_current or posted.get("answer") not in ("complete", "fail"):
-            return _question(account, intent)
-        intent = _answer(account, intent, passed=posted["answer"] == "complete")
+        return question(account, intent, framed=framed)
+    if framed:
+        return _notice(200, "This authentication is over", framed=True, report={"type": "answered"})
     return_url = account.private(intent).get("return_url")
     session = session_of(account, intent)
-    if session and session["status"] == "complete":
+    if session and session["status"] == "complete" and session["success_url"]:
         return leave(session, "success_url")
     if return_url is None:
         return _notice(200, "This authentication is over")
@@ -52,12 +62,13 @@ def _answer(account: Account, intent: Json, *, passed: bool) -> Json:
         return complete_challenge(account, intent["id"], passed=False)
 
 
-def _question(account: Account, intent: Json) -> Response:
+def question(account: Account, intent: Json, *, framed: bool) -> Response:
     card = account.require("payment_method", intent["payment_method"]).get("card")
     return render(
         200,
         "challenge.html",
         "en",
+        framed=framed,
         business=account.profile.name,
         amount="amount" in intent and format_money(intent["amount"], intent["currency"], "en"),
         last4=card and card["last4"],
@@ -76,5 +87,6 @@ def _with_outcome(return_url: str, intent: Json) -> str:
     return f"{url}{'&' if '?' in url else '?'}{urlencode(outcome)}{mark}{fragment}"
 
 
-def _notice(status: int, title: str) -> Response:
-    return render(status, "message.html", "en", title=title, text="You can close this page.")
+def _notice(status: int, title: str, **context: object) -> Response:
+    text = "You can close this page."
+    return render(status, "message.html", "en", title=title, text=text, **context)

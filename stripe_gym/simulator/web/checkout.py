@@ -10,15 +10,17 @@ from stripe_gym.simulator.checkout.completion import amount_due
 from stripe_gym.simulator.checkout.purchase import Purchase, as_of, tax_address, taxed
 from stripe_gym.simulator.checkout.sessions import creation_params, session_intents, stored_order
 from stripe_gym.simulator.checkout.totals import due_today
+from stripe_gym.simulator.checkout.ui_modes import EMBEDDED
 from stripe_gym.simulator.messages import Response
 from stripe_gym.simulator.payments.intents import LAST_ERROR
 from stripe_gym.simulator.store import Json
 from stripe_gym.simulator.web.answers import Answers
 from stripe_gym.simulator.web.brand import brand_of
 from stripe_gym.simulator.web.cart import Cart
+from stripe_gym.simulator.web.challenge import question
 from stripe_gym.simulator.web.fields import WALLET_CODE
 from stripe_gym.simulator.web.form import Form, build_form
-from stripe_gym.simulator.web.rendering import leave, redirect, render
+from stripe_gym.simulator.web.rendering import exit_url, leave, message, redirect, render
 from stripe_gym.simulator.web.summary import order_summary, setup_summary
 from stripe_gym.simulator.web.wording import strings
 
@@ -28,6 +30,7 @@ class CheckoutPage:
         self, account: Account, session: Json, posted: Mapping[str, str], language: str
     ) -> None:
         self.posted = posted
+        self._is_embedded = session["ui_mode"] == EMBEDDED
         self._account, self._session, self._language = account, session, language
         self._params = creation_params(account, session["id"])
         action = posted.get("action")
@@ -52,6 +55,7 @@ class CheckoutPage:
             200,
             "checkout.html",
             language,
+            framed=self._is_embedded,
             brand=brand_of(session["branding_settings"]),
             has_back_link=session["cancel_url"] is not None,
             summary=summary,
@@ -77,10 +81,12 @@ class CheckoutPage:
             is_card = error.body()["error"]["type"] == "card_error"
             return self.show(_reason(error.message, is_card, self._language))
         if intent and intent["status"] == "requires_action":
+            if self._is_embedded:
+                return question(account, intent, framed=True)
             return redirect(intent["next_action"]["redirect_to_url"]["url"])
         if intent and intent["status"] == "requires_payment_method":
             return self.show(_failure(intent, self._language))
-        return leave(session, "success_url")
+        return completed(session, self._language)
 
     def _state(self) -> dict[str, str]:
         return (self._cart.state if self._cart else {}) | (
@@ -121,6 +127,16 @@ class CheckoutPage:
             except ApiError:
                 pass  # Paying meets the same error, and reports it.
         return due_today(order).total
+
+
+def completed(session: Json, language: str) -> Response:
+    """What follows the payment. A frame cannot leave the page, so it asks Stripe.js to."""
+    if session["ui_mode"] != EMBEDDED:
+        return leave(session, "success_url")
+    redirects = session["redirect_on_completion"] == "always"
+    report = {"type": "complete", "url": exit_url(session, "return_url") if redirects else None}
+    business = session["branding_settings"]["display_name"]
+    return message(200, "complete", language, business, framed=True, report=report)
 
 
 def resumed(account: Account, session: Json, language: str) -> Response:

@@ -2,22 +2,32 @@
 
 import logging
 from collections.abc import Iterable
+from dataclasses import replace
 from importlib.resources import files
 
 from stripe_gym.simulator.account import Account
 from stripe_gym.simulator.checkout.sessions import KIND, require_session
+from stripe_gym.simulator.checkout.ui_modes import HOSTED
 from stripe_gym.simulator.messages import Request, Response
 from stripe_gym.simulator.payments.intents import CHALLENGE_PATH
 from stripe_gym.simulator.store import Json
 from stripe_gym.simulator.web.challenge import challenge_page
 from stripe_gym.simulator.web.checkout import CheckoutPage, resumed
-from stripe_gym.simulator.web.rendering import TooManyFieldsError, leave, message, parse_form
+from stripe_gym.simulator.web.embedded import EMBEDDED_PATH, embedded_page
+from stripe_gym.simulator.web.rendering import (
+    TooManyFieldsError,
+    leave,
+    message,
+    parse_form,
+    posted_form,
+)
 from stripe_gym.simulator.web.wording import page_language
 
 logger = logging.getLogger(__name__)
 
 _ASSETS = {"/c/assets/checkout.css": "text/css", "/c/assets/checkout.js": "text/javascript"}
 _SESSION_PATH = "/c/pay/"
+_NEVER_FRAMED = {"Content-Security-Policy": "frame-ancestors 'none'"}
 
 
 def handle_page(accounts: Iterable[Account], request: Request) -> Response:
@@ -42,13 +52,16 @@ def _route(accounts: Iterable[Account], request: Request) -> Response:
         content_type = f"{_ASSETS[request.path]}; charset=utf-8"
         return Response(200, asset.read_bytes(), {"Content-Type": content_type})
     if request.path == CHALLENGE_PATH:
-        return challenge_page(accounts, parse_form(request.query), _posted(request))
+        return challenge_page(accounts, parse_form(request.query), posted_form(request))
+    if request.path.startswith(EMBEDDED_PATH):
+        return embedded_page(accounts, request)
     if request.path.startswith(_SESSION_PATH):
         session_id = request.path.removeprefix(_SESSION_PATH)
         for account in accounts:
-            if account.find(KIND, session_id):
+            if (session := account.find(KIND, session_id)) and session["ui_mode"] == HOSTED:
                 account.catch_up()
-                return _session_page(account, require_session(account, session_id), request)
+                page = _session_page(account, require_session(account, session_id), request)
+                return replace(page, headers={**page.headers, **_NEVER_FRAMED})
     return message(404, "unknown", _language(None, request))
 
 
@@ -66,12 +79,8 @@ def _session_page(account: Account, session: Json, request: Request) -> Response
         return leave(session, "cancel_url")
     if request.query == "resume" and request.method != "POST":
         return resumed(account, session, language)
-    page = CheckoutPage(account, session, _posted(request), language)
+    page = CheckoutPage(account, session, posted_form(request), language)
     return page.submit() if page.posted.get("action") == "submit" else page.show()
-
-
-def _posted(request: Request) -> dict[str, str]:
-    return parse_form(request.body.decode(errors="replace") if request.method == "POST" else "")
 
 
 def _language(locale: str | None, request: Request) -> str:

@@ -3,10 +3,10 @@
 from functools import cache
 from urllib.parse import parse_qsl, quote
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from stripe_gym.simulator import limits
-from stripe_gym.simulator.messages import Response
+from stripe_gym.simulator.messages import Request, Response
 from stripe_gym.simulator.store import Json
 from stripe_gym.simulator.web.wording import strings
 
@@ -26,12 +26,22 @@ def redirect(url: str) -> Response:
     return Response(303, headers={"Location": quote(url, safe="%/:?#[]@!$&'()*+,;=")})
 
 
+def exit_url(session: Json, url_name: str) -> str:
+    return str(session[url_name].replace("{CHECKOUT_SESSION_ID}", session["id"]))
+
+
 def leave(session: Json, url_name: str) -> Response:
     """Back to the business, at the session's `success_url` or `cancel_url`."""
-    return redirect(session[url_name].replace("{CHECKOUT_SESSION_ID}", session["id"]))
+    return redirect(exit_url(session, url_name))
 
 
-def message(status: int, key: str, language: str, business: str = "") -> Response:
+def posted_form(request: Request) -> dict[str, str]:
+    return parse_form(request.body.decode(errors="replace") if request.method == "POST" else "")
+
+
+def message(
+    status: int, key: str, language: str, business: str = "", **context: object
+) -> Response:
     text = strings(language)
     return render(
         status,
@@ -39,10 +49,13 @@ def message(status: int, key: str, language: str, business: str = "") -> Respons
         language,
         title=text[f"{key}.title"],
         text=text[f"{key}.text"].format(business=business),
+        **context,
     )
 
 
 def render(status: int, template: str, language: str, **context: object) -> Response:
+    """With `framed`, the page is for Stripe.js, and hands it `report` as soon as it loads."""
+    context = {"framed": False, "report": None} | context
     page = _templates().get_template(template)
     html = page.render(language=language, strings=strings(language), **context)
     headers = {"Content-Type": "text/html; charset=utf-8"}
@@ -52,7 +65,7 @@ def render(status: int, template: str, language: str, **context: object) -> Resp
 @cache
 def _templates() -> Environment:
     return Environment(
-        loader=PackageLoader("stripe_gym.simulator.web"),
+        loader=ChoiceLoader([PackageLoader(__package__, name) for name in ("templates", "static")]),
         autoescape=True,
         auto_reload=False,
         undefined=StrictUndefined,

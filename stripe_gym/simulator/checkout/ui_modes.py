@@ -1,0 +1,61 @@
+"""Where a session's page appears, and how the customer leaves it."""
+
+from stripe_gym.simulator.account import Account
+from stripe_gym.simulator.api.errors import invalid, missing, not_modelled
+from stripe_gym.simulator.api.validation import check_url
+from stripe_gym.simulator.store import Json
+from stripe_gym.simulator.versions.releases import DAHLIA
+
+HOSTED = "hosted_page"
+EMBEDDED = "embedded_page"
+_REFUSED = {
+    HOSTED: ("return_url", "redirect_on_completion", "permissions"),
+    EMBEDDED: ("success_url", "cancel_url"),
+}
+
+
+def check_ui_mode(account: Account, params: Json) -> None:
+    mode = params.get("ui_mode", HOSTED)
+    old_name = "custom" if mode == "elements" else mode.removesuffix("_page")
+    mode_name = mode if account.version >= DAHLIA else old_name
+    if mode not in _REFUSED:
+        raise not_modelled(f"ui_mode={mode_name}", "ui_mode")
+    for name in _REFUSED[mode]:
+        if name in params:
+            raise invalid(f"`{name}` is not supported with `ui_mode: {mode_name}`.", name)
+    if mode == EMBEDDED:
+        _check_embedded(params)
+    elif "success_url" not in params:
+        raise missing("success_url")
+    for name in ("success_url", "cancel_url", "return_url"):
+        check_url(params.get(name), name)
+
+
+def ui_fields(account: Account, session_id: str, params: Json) -> Json:
+    if params.get("ui_mode", HOSTED) == HOSTED:
+        url = f"{account.checkout_base_url}/c/pay/{session_id}"
+        return {"client_secret": None, "ui_mode": HOSTED, "url": url}
+    return {
+        "client_secret": f"{session_id}_secret_{account.random_text('session secret', 32)}",
+        "redirect_on_completion": params.get("redirect_on_completion", "always"),
+        **{name: params[name] for name in params.keys() & {"return_url"}},
+        "ui_mode": EMBEDDED,
+        "url": None,
+    }
+
+
+def _check_embedded(params: Json) -> None:
+    if "permissions" in params:
+        raise not_modelled("the parameter permissions", "permissions")
+    redirect = params.get("redirect_on_completion", "always")
+    if redirect == "always" and "return_url" not in params:
+        raise invalid(
+            "`return_url` is required for an embedded Checkout Session. To stay on your page "
+            "instead, set `redirect_on_completion` to `never`.",
+            "return_url",
+            "parameter_missing",
+        )
+    if redirect == "never" and "return_url" in params:
+        raise invalid(
+            "You cannot pass `return_url` when `redirect_on_completion` is `never`.", "return_url"
+        )

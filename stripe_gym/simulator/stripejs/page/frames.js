@@ -1,0 +1,66 @@
+// Stripe's frames in the merchant's page, and the messages that come from them.
+
+let framesMade = 0;
+
+class Frame {
+  #origin;
+  #onMessage;
+
+  constructor(url, title, style, onMessage) {
+    this.#origin = new URL(url).origin;
+    this.#onMessage = onMessage;
+    this.node = Object.assign(document.createElement("iframe"), {
+      name: `__privateStripeFrame${++framesMade}`,
+      title,
+      src: url,
+    });
+    const reset = { display: "block", width: "100%", border: "0", margin: "0", padding: "0" };
+    for (const [name, value] of Object.entries({ ...reset, ...style })) {
+      this.node.style.setProperty(name, value, "important");
+    }
+    addEventListener("message", this.#listen);
+  }
+
+  send(message) {
+    this.node.contentWindow?.postMessage(message, this.#origin);
+  }
+
+  remove() {
+    removeEventListener("message", this.#listen);
+    this.node.remove();
+  }
+
+  #listen = ({ source, origin, data }) => {
+    if (source !== this.node.contentWindow || origin !== this.#origin) return;
+    if (data.type === "resize") this.node.style.setProperty("height", `${data.height}px`, "important");
+    else this.#onMessage(data);
+  };
+}
+
+// The node that `mount` was given, or that its selector names.
+function mountPoint(target) {
+  if (target === undefined || target === null) {
+    throw new IntegrationError(
+      "Missing argument. Make sure to call mount() with a valid DOM element or selector.",
+    );
+  }
+  const node = typeof target === "string" ? document.querySelector(target) : target;
+  if (node === null) {
+    throw new IntegrationError(
+      `The selector you specified (${target}) applies to no DOM elements that are currently on ` +
+        "the page. Make sure the element exists on the page before calling mount().",
+    );
+  }
+  if (node.nodeType !== Node.ELEMENT_NODE) {
+    throw new IntegrationError(
+      "Invalid DOM element. Make sure to call mount() with a valid DOM element or selector.",
+    );
+  }
+  if (node.tagName === "INPUT") {
+    throw new IntegrationError(
+      "Stripe must be mounted in a DOM element that can contain child nodes. `input` elements " +
+        "are not permitted to have child nodes. Try using a `div` element instead.",
+    );
+  }
+  return node;
+}

@@ -1,0 +1,85 @@
+"""A merchant's page in Chromium, which reaches Stripe through an episode's gateway."""
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from stripe_gym import runtime
+from stripe_gym.browser.chromium import executable
+from stripe_gym.browser.proxy import Proxy
+from stripe_gym.gateway import Gateway
+from stripe_gym.simulator import Account, Profile, sdk_client
+from stripe_gym.simulator.messages import Response
+
+NOW = 1_767_225_600
+SHOP = "https://shop.example.com"
+PAGE = """<!doctype html><script src="https://js.stripe.com/{script}"></script>
+<form onsubmit="window.submitted = true; return false"><div id="a"></div><div id="b"></div>
+<div id="c"></div></form>
+<script>
+  const KEY = "{key}", stripe = Stripe(KEY), heard = [];
+  addEventListener("message", ({{ data }}) => heard.push(data));
+</script>"""
+
+
+class Shop:
+    """`page` has a `stripe`, the nodes #a to #c, and in `heard` every message that it got."""
+
+    def __init__(self, browser):
+        self.files = {}
+        self.account = Account("stripe.js", NOW, Profile("Juniper"))
+        self.api = sdk_client(self.account).v1
+        self._gateway = Gateway(self.account, [], {"shop.example.com": self._serve})
+        self._proxy = Proxy(self._gateway, None)
+        proxy = {"server": runtime.run(self._proxy.start())}
+        self.page = browser.new_page(proxy=proxy, ignore_https_errors=True)
+        self.page.set_default_timeout(60_000)
+
+    def open(self, script="endive/stripe.js"):
+        self.files["/"] = PAGE.format(script=script, key=self.account.publishable_key)
+        self.page.goto(SHOP)
+
+    def run(self, body, given=None):
+        return self.page.evaluate(f"async (given) => {{ {body} }}", given)
+
+    def thrown(self, body, given=None):
+        """The message of the IntegrationError that `body` throws."""
+        caught = "catch (error) { return [error.name, error.message] } return ['nothing', '']"
+        name, message = self.run(f"try {{ {body} }} {caught}", given)
+        assert name == "IntegrationError", (body, message)
+        return message
+
+    def frame(self, within="#a"):
+        return self.page.frame_locator(f"{within} iframe")
+
+    def fill(self, answers, within="#a"):
+        for label, text in answers.items():
+            self.frame(within).get_by_role("textbox", name=label, exact=True).fill(text)
+
+    def press(self, name, within="#a"):
+        self.frame(within).get_by_role("button", name=name, exact=True).click()
+
+    def close(self):
+        async def close():
+            self._proxy.close()
+            await self._gateway.close()
+
+        self.page.close()
+        runtime.run(close())
+
+    def _serve(self, request):
+        content = self.files.get(request.path, "Thanks")
+        return Response(200, content.encode(), {"Content-Type": "text/html; charset=utf-8"})
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=executable())
+
+
+@pytest.fixture
+def shop(browser):
+    shop = Shop(browser)
+    shop.open()
+    yield shop
+    shop.close()
