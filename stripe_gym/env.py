@@ -152,6 +152,7 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
 
     def _grade(self, episode: Episode) -> Info:
         state = self.final_state = episode.finish()
+        self._chromium.hold()
         checks = grading.grade_fairly(lambda: episode.task.grade(state))
         return {
             "score": grading.score(checks),

@@ -63,6 +63,15 @@ class Cheat:
     play: Script
 
 
+@dataclass(frozen=True)
+class Mutant:
+    """One fault in the reference solution: `new` in place of `old`, in whatever it writes."""
+
+    name: str
+    old: str
+    new: str
+
+
 def call(name: str, **arguments: Any) -> Action:
     return {"name": name, "arguments": arguments}
 
@@ -84,6 +93,11 @@ def load_second_solution(task: type[Task]) -> Script | None:
 def load_near_misses(task: type[Task]) -> list[Cheat]:
     """`NEAR_MISSES` in `cheats.py`: partial work, from the best to the worst."""
     return list(getattr(_beside(task, "cheats"), "NEAR_MISSES", []))
+
+
+def load_mutants(task: type[Task]) -> list[Mutant]:
+    """`MUTANTS` in `cheats.py`. None of them may score 1."""
+    return list(getattr(_beside(task, "cheats"), "MUTANTS", []))
 
 
 def load_cheats(task: type[Task]) -> list[Cheat]:

@@ -26,6 +26,11 @@ _CLOCK_DRIFT_SECONDS = 60
 _OPTION_LABELS = "select => [...select.options ?? []].map(option => option.label)"
 
 
+class PageHungError(ToolError):
+    def __str__(self) -> str:
+        return "The page hung or crashed, so the browser was restarted."
+
+
 class Browser:
     def __init__(self, lease: ChromiumLease, proxy: Proxy, now: Callable[[], int]) -> None:
         """Nothing starts until the first action. Pages see the time that `now` gives."""
@@ -42,16 +47,7 @@ class Browser:
             url = f"http://{url}"
         if not re.match(r"https?://", url, re.IGNORECASE):
             raise ToolError("The browser opens only http:// and https:// addresses.")
-
-        async def navigate(tab: Tab) -> None:
-            try:
-                await (await tab.page()).goto(url)
-            except Error:
-                # Chromium's error page arrives later, and would interrupt the next navigation.
-                await (await tab.page()).close()
-                raise
-
-        return self._act(navigate)
+        return self._act(lambda tab: tab.go_to(url))
 
     def snapshot(self) -> str:
         return self._act(lambda tab: tab.page())
@@ -95,7 +91,11 @@ class Browser:
         async def screenshot(tab: Tab) -> bytes:
             return await (await tab.page()).screenshot()
 
-        return runtime.run(self._guarded(screenshot))
+        return self.use(screenshot)
+
+    def use(self, action: Callable[[Tab], Awaitable[T]]) -> T:
+        """Raises `ToolError` if `action` fails, and `PageHungError` if the page stops answering."""
+        return runtime.run(self._guarded(action))
 
     def close(self) -> None:
         async def close() -> None:
@@ -111,7 +111,7 @@ class Browser:
             await tab.settle()
             return await tab.describe()
 
-        return runtime.run(self._guarded(act))
+        return self.use(act)
 
     async def _guarded(self, action: Callable[[Tab], Awaitable[T]]) -> T:
         """What a page does to the browser is the agent's to hear about, never an infra error."""
@@ -124,7 +124,7 @@ class Browser:
             if isinstance(error, Error) and await self._responds(tab):
                 raise ToolError(_explain(error)) from error
             await self._close_tab()
-            raise ToolError("The page hung or crashed, so the browser was restarted.") from error
+            raise PageHungError from error
 
     async def _open_tab(self) -> Tab:
         chromium = await self._lease.browser()

@@ -68,6 +68,9 @@ class _Shared:
         self._playwright: Playwright | None = None
         self._browser: Browser | None = None
 
+    def hold(self, lease: "ChromiumLease") -> None:
+        self._leases.add(lease)
+
     async def acquire(self, lease: "ChromiumLease") -> Browser:
         async with self._changing:
             self._leases.add(lease)
@@ -106,6 +109,10 @@ class ChromiumLease:
 
     async def browser(self) -> Browser:
         return await _shared(os.getpid()).acquire(self)
+
+    def hold(self) -> None:
+        """Keeps a Chromium that another lease starts, such as a grader's, without starting one."""
+        runtime.call(lambda: _shared(os.getpid()).hold(self))
 
     def release(self) -> None:
         async def released() -> None:

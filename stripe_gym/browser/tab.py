@@ -25,6 +25,12 @@ _MAX_NOTES = 10
 _NOTE_CHARACTERS = 300
 _SETTLE_SECONDS = 10
 _NEXT_FRAME = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
+_NEXT_MESSAGE = """new Promise(done => {
+  const { port1, port2 } = new MessageChannel();
+  port1.onmessage = () => done();
+  port2.postMessage(0);
+})"""
+_MESSAGE_ROUNDS = 2
 
 
 class Tab:
@@ -35,6 +41,8 @@ class Tab:
         self._outline = Outline()
         self._notes: list[str] = []
         self._loading: set[Request] = set()
+        self._requests = 0
+        self._replacing: set[Frame | None] = set()  # Frames that have asked for a new document.
         self._idle = asyncio.Event()
         self._idle.set()
         context.on("page", self._on_page)
@@ -49,6 +57,14 @@ class Tab:
     async def page(self) -> Page:
         return self.context.pages[-1] if self.context.pages else await self.context.new_page()
 
+    async def go_to(self, url: str) -> None:
+        try:
+            await (await self.page()).goto(url)
+        except Error:
+            # Chromium's error page arrives later, and would interrupt the next navigation.
+            await (await self.page()).close()
+            raise
+
     async def element(self, ref: str) -> Locator:
         native = self._outline.native_ref(ref.strip("[] "))
         element = (await self.page()).locator(f"aria-ref={native}")
@@ -56,22 +72,16 @@ class Tab:
             raise ToolError(f"No element {ref!r} is on the page. Take a ref from browser_snapshot.")
         return element
 
-    async def settle(self) -> None:
-        """Waits until the page has loaded what it asked for and drawn it."""
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(_SETTLE_SECONDS):
-                while True:
-                    await self._idle.wait()
-                    page = await self.page()
-                    try:
-                        await page.wait_for_load_state()
-                        await page.evaluate(_NEXT_FRAME)
-                    except Error as error:
-                        if "navigation" in error.message:
-                            continue
-                        return  # The page is gone, or has redefined the functions above.
-                    if self._idle.is_set() and page is await self.page():
-                        return
+    async def settle(self, seconds: float = _SETTLE_SECONDS) -> bool:
+        """Waits until the page has loaded what it asked for and drawn it. False if it never did."""
+        try:
+            async with asyncio.timeout(seconds):
+                while not await self._is_at_rest():
+                    pass
+        except TimeoutError:
+            self._forget_requests()  # One that stays open must not delay every later action.
+            return False
+        return True
 
     async def describe(self) -> str:
         page = await self.page()
@@ -79,6 +89,25 @@ class Tab:
         notes, self._notes = self._notes, []
         lines = [f"url: {page.url}", self._outline.render(tree) or "(the page is blank)"]
         return "\n".join([*lines, *(f"! {note}" for note in notes)])
+
+    async def _is_at_rest(self) -> bool:
+        await self._idle.wait()
+        page, requests = await self.page(), self._requests
+        try:
+            await page.wait_for_load_state()
+            await page.evaluate(_NEXT_FRAME)
+            # A page and its frames talk in messages, which no request shows.
+            if frames := [frame for frame in page.frames[1:] if frame.url.startswith("http")]:
+                for frame in [*frames, page.main_frame] * _MESSAGE_ROUNDS:
+                    await frame.evaluate(_NEXT_MESSAGE)
+        except Error as error:
+            # Otherwise the page is gone, or has redefined the functions above.
+            return not ("navigation" in error.message or "detached" in error.message)
+        return (
+            self._idle.is_set()
+            and page is await self.page()
+            and (not frames or requests == self._requests)
+        )
 
     def _note(self, text: str) -> None:
         note = " ".join(text[:_NOTE_CHARACTERS].split())
@@ -88,6 +117,7 @@ class Tab:
     async def _on_page(self, page: Page) -> None:
         self._forget_refs()
         page.on("framenavigated", self._on_navigated)
+        page.on("framedetached", self._on_detached)
         page.on("close", self._on_close)
         if len(self.context.pages) > _MAX_PAGES:
             with contextlib.suppress(Error):
@@ -95,15 +125,29 @@ class Tab:
 
     def _on_close(self, page: Page) -> None:
         self._forget_refs()
+        self._forget_requests()
+
+    def _forget_requests(self) -> None:
         self._loading.clear()
         self._idle.set()
 
     def _on_navigated(self, frame: Frame) -> None:
-        if frame.parent_frame is None and self.context.pages[-1:] == [frame.page]:
-            self._forget_refs()
-            # What the last document was loading never finishes.
-            for request in [old for old in self._loading if not old.is_navigation_request()]:
-                self._on_request_done(request)
+        # A script that only changes the address keeps its document, and what that is loading.
+        if frame in self._replacing:
+            self._replacing.discard(frame)
+            for request in self._loads_of(frame):
+                if not request.is_navigation_request():
+                    self._on_request_done(request)  # It never finishes.
+            if frame.parent_frame is None and self.context.pages[-1:] == [frame.page]:
+                self._forget_refs()
+
+    def _on_detached(self, frame: Frame) -> None:
+        self._replacing.discard(frame)
+        for request in self._loads_of(frame):
+            self._on_request_done(request)
+
+    def _loads_of(self, frame: Frame) -> list[Request]:
+        return [request for request in self._loading if _frame_of(request) is frame]
 
     def _forget_refs(self) -> None:
         self._outline = Outline()
@@ -118,16 +162,20 @@ class Tab:
             self._note(f"console error: {message.text}")
 
     def _on_request(self, request: Request) -> None:
+        if request.is_navigation_request():
+            self._replacing.add(_frame_of(request))
         is_endless = request.resource_type in ("eventsource", "websocket", "media")
         if request.url.startswith("http") and not is_endless:  # A blocked file: never finishes.
             self._loading.add(request)
+            self._requests += 1
             self._idle.clear()
 
     def _on_response(self, response: Response) -> None:
         if response.status >= 400:
             request = response.request
             self._note(f"failed request: {request.method} {request.url} ({response.status})")
-        if response.request.resource_type == "fetch" and response.status >= 400:
+        is_lazy = response.status >= 400 or "no-store" in response.headers.get("cache-control", "")
+        if response.request.resource_type == "fetch" and is_lazy:
             self._on_request_done(response.request)  # A body that nobody reads never finishes.
 
     def _on_request_failed(self, request: Request) -> None:
@@ -140,3 +188,10 @@ class Tab:
         self._loading.discard(request)
         if not self._loading:
             self._idle.set()
+
+
+def _frame_of(request: Request) -> Frame | None:
+    try:
+        return request.frame
+    except Error:  # It is a new window's or a service worker's.
+        return None

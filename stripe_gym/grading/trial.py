@@ -10,7 +10,7 @@ import json
 import shlex
 import socket
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any, Self
@@ -18,7 +18,10 @@ from typing import Any, Self
 import stripe
 
 from stripe_gym import runtime
+from stripe_gym.browser import Browser, ChromiumLease
+from stripe_gym.browser.proxy import Proxy
 from stripe_gym.grading.turns import note_missed_deadline
+from stripe_gym.grading.visitor import Visitor
 from stripe_gym.simulator import Account
 from stripe_gym.simulator.sdk import InProcessClient
 from stripe_gym.tools.clipping import clip
@@ -44,6 +47,7 @@ class Reply:
     status: int  # 0 if there was no whole reply, and then `text` says why.
     text: str
     json: Any = None  # None unless the body is JSON.
+    headers: Sequence[tuple[str, str]] = ()
 
     @property
     def fields(self) -> dict[str, Any]:
@@ -67,6 +71,8 @@ class Trial:
             self._bench = parts.enter_context(contextlib.closing(Workbench(account)))
             self._sandbox = self._bench.sandbox
             self._sandbox.unpack(workspace)
+            self._chromium = ChromiumLease()
+            parts.callback(self._chromium.release)
             self._parts = parts.pop_all()
 
     def __enter__(self) -> Self:
@@ -78,6 +84,19 @@ class Trial:
     def set_time(self, now: int) -> None:
         """Moves the account's clock and the sandbox's together."""
         self._bench.advance(now - self.account.now)
+
+    def settle(self, within: int = 0) -> None:
+        """Delivers the webhooks that are due, and those that will be within so many seconds."""
+        if self._timeouts < _MOST_TIMEOUTS and not self._bench.settle(within):
+            self._timeouts += 1
+            note_missed_deadline()
+
+    def visitor(self) -> Visitor:
+        """A new customer in a real browser, who lasts as long as the trial."""
+        proxy = Proxy(self._bench.gateway, self._sandbox.link)
+        browser = Browser(self._chromium, proxy, lambda: self.account.now)
+        self._parts.callback(browser.close)
+        return Visitor(browser, self, f"http://localhost:{PORT}")
 
     def run(self, command: str, seconds: float = 60) -> Ran:
         """Runs bash in the workspace, as the agent's own shell would."""
@@ -183,7 +202,8 @@ def _exchange(
         return Reply(0, "the server is not running, or broke off")
     if len(received) > MAX_BYTES:
         return Reply(0, f"a reply over {MAX_BYTES >> 20} MiB")
-    return Reply(response.status, received.decode(errors="replace"), _parsed(received))
+    text = received.decode(errors="replace")
+    return Reply(response.status, text, _parsed(received), response.getheaders())
 
 
 def _parsed(content: bytes) -> Any:

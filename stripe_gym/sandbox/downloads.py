@@ -1,6 +1,7 @@
 """The parts of the toolchain that need the network. Each is cached by its own inputs alone."""
 
 import hashlib
+import json
 import os
 import re
 import shutil
@@ -105,6 +106,18 @@ def _fetch_node_packages(folder: Path) -> None:
                     *(*npm, "install", f"{name}@{version}", "--prefix", release, "--cache", cache),
                     *("--before", pins["published_before"].isoformat(), "--ignore-scripts"),
                     *("--no-save", "--no-audit", "--no-fund", "--no-update-notifier"),
+                    "--legacy-peer-deps",
                 )
                 # It records the address of the builder's registry.
                 (release / "node_modules/.package-lock.json").unlink(missing_ok=True)
+                _link_peers(folder, release / "node_modules", name)
+
+
+def _link_peers(store: Path, modules: Path, name: str) -> None:
+    """React breaks when a page holds two copies of it, so every package shares the offered one."""
+    peers = json.loads((modules / name / "package.json").read_bytes()).get("peerDependencies", {})
+    for peer in peers.keys() & offered.pins()["npm"].keys():
+        target = store / peer / offered.versions("npm", peer)[-1] / "node_modules" / peer
+        link = modules / peer
+        link.parent.mkdir(exist_ok=True)
+        link.symlink_to(os.path.relpath(target, link.parent))

@@ -60,7 +60,7 @@ class Project {
     const link = path.join(this.modules, name);
     fs.rmSync(link, { recursive: true, force: true });
     if (!version) return;
-    fs.mkdirSync(this.modules, { recursive: true });
+    fs.mkdirSync(path.dirname(link), { recursive: true });
     fs.symlinkSync(store.folder(name, version), link);
     for (const [command, file] of Object.entries(store.manifest(name, version).bin ?? {})) {
       const script = path.join(this.modules, ".bin", command);

@@ -9,7 +9,10 @@ const semver = require(`${NPM}/node_modules/semver`);
 
 class Refusal extends Error {}
 
-const names = () => fs.readdirSync(STORE).sort();
+const within = (scope) => fs.readdirSync(path.join(STORE, scope)).map((each) => `${scope}/${each}`);
+const NAMES = fs.readdirSync(STORE).flatMap((name) => (name.startsWith("@") ? within(name) : name));
+
+const names = () => NAMES.toSorted();
 const folder = (name, version) => path.join(STORE, name, version, "node_modules", name);
 const manifest = (name, version) => require(path.join(folder(name, version), "package.json"));
 
