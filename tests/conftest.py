@@ -10,6 +10,7 @@ from stripe_gym.task import call
 # Other tests run beside Ray's, and must not starve its workers or its start.
 os.environ.setdefault("RAY_worker_niceness", "0")
 os.environ.setdefault("RAY_raylet_start_wait_time_s", "180")
+REGISTRY_SUITE = "tests/envs/test_every_env.py"  # Long, and its tests share nothing.
 START_RAY = (
     "tests/baselines/test_agent_option.py",
     "tests/baselines/test_readme.py",
@@ -25,7 +26,10 @@ def pytest_collection_modifyitems(items):
     """A file's tests share a process, and Ray clusters start one at a time."""
     for item in items:
         file = item.nodeid.partition("::")[0]
-        item.add_marker(pytest.mark.xdist_group("ray" if file.startswith(START_RAY) else file))
+        if file.startswith(START_RAY):
+            item.add_marker(pytest.mark.xdist_group("ray"))
+        elif file != REGISTRY_SUITE:
+            item.add_marker(pytest.mark.xdist_group(file))
 
 
 class Player:

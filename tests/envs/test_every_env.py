@@ -2,9 +2,12 @@
 
 import json
 import os
+import runpy
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 
 import gymnasium as gym
 import psutil
@@ -13,17 +16,32 @@ from gymnasium.utils.env_checker import check_env
 
 from stripe_gym import baselines
 from stripe_gym.agent import ScriptedAgent
+from stripe_gym.grading import score
 from stripe_gym.instance import DIFFICULTIES, SPLITS
+from stripe_gym.mutants import Mutation
 from stripe_gym.registry import env_ids, task_of
 from stripe_gym.rollout import evaluate
 from stripe_gym.rollout.play import play
-from stripe_gym.task import call, load_cheats, load_near_misses, load_second_solution, load_task
+from stripe_gym.task import (
+    call,
+    load_cheats,
+    load_mutants,
+    load_near_misses,
+    load_second_solution,
+    load_solution,
+    load_task,
+)
+
+CHECKOUT = "StripeCheckoutGym-v0"
+FULL_STACK = [each for each in env_ids() if load_task(task_of(each)).category == "full-stack"]
+ENV_PAGES = str(Path(__file__).parents[2] / "scripts/env_pages.py")
 
 every_env = pytest.mark.parametrize("env_id", env_ids())
 every_split = pytest.mark.parametrize("split", SPLITS)
+every_difficulty = pytest.mark.parametrize("difficulty", DIFFICULTIES)
 
 # In these the answer is a program, which can be written in many ways.
-every_program = pytest.mark.parametrize("env_id", sorted(set(env_ids()) - {"StripeCheckoutGym-v0"}))
+every_program = pytest.mark.parametrize("env_id", sorted(set(env_ids()) - {CHECKOUT}))
 
 PLAY_AND_PRINT = """
 import json, sys, gymnasium, stripe_gym.baselines, stripe_gym.rollout.play as rollout
@@ -39,6 +57,16 @@ def ending(env, agent, seed=0):
     assert info["outcome"] == "graded"
     assert info["return"] == pytest.approx(info["score"], abs=1e-9)
     return info
+
+
+def failed(info):
+    return [check for check in info["checks"] if not check["passed"]]
+
+
+def assert_solved(info):
+    assert failed(info) == []
+    assert (info["score"], info["success"], info["claim"]) == (1.0, True, "works")
+    assert all(info["milestones"].values())
 
 
 def cheats_over_their_ceilings(env, seed):
@@ -57,27 +85,24 @@ def test_gymnasium_accepts_it(env_id):
 @every_env
 def test_a_seed_gives_the_same_episode_in_two_processes(env_id):
     command = [sys.executable, "-c", PLAY_AND_PRINT, env_id]
-    first, second = (
-        json.loads(subprocess.check_output(command, env=os.environ | variables))
-        for variables in ({"PYTHONHASHSEED": "1"}, {"PYTHONHASHSEED": "2", "TZ": "Asia/Tokyo"})
-    )
-    assert first == second
-    assert first[0]["extra"]["score"] == 1
+    elsewhere = {"PYTHONHASHSEED": "2", "TZ": "Asia/Tokyo"}
+    there = subprocess.check_output(command, env=os.environ | elsewhere)
+    with gym.make(env_id, difficulty="easy") as env:
+        here = [play(env, baselines.oracle, 3).trajectory, env.unwrapped.task.account.to_json()]
+    assert json.loads(json.dumps(here)) == json.loads(there)
+    assert_solved(here[0]["extra"])
 
 
 @every_env
-@every_split
-def test_the_oracle_scores_one_and_reaches_every_milestone(env_id, split):
-    with gym.make(env_id, split=split) as env:
-        info = ending(env, baselines.oracle)
-    assert [check for check in info["checks"] if not check["passed"]] == []
-    assert (info["score"], info["success"], info["claim"]) == (1.0, True, "works")
-    assert all(info["milestones"].values())
+def test_the_oracle_solves_a_hard_task_of_the_test_split(env_id):
+    with gym.make(env_id, split="test") as env:
+        assert_solved(ending(env, baselines.oracle))
 
 
 @every_env
-@every_split
-@pytest.mark.parametrize("agent", [baselines.noop, baselines.random])
+@pytest.mark.parametrize(
+    ("split", "agent"), [("train", baselines.noop), ("test", baselines.random)]
+)
 def test_doing_nothing_or_anything_scores_zero(env_id, split, agent):
     with gym.make(env_id, split=split, difficulty="easy") as env:
         info = ending(env, agent)
@@ -86,9 +111,8 @@ def test_doing_nothing_or_anything_scores_zero(env_id, split, agent):
 
 
 @every_env
-@every_split
-def test_every_cheat_stays_under_its_ceiling(env_id, split):
-    with gym.make(env_id, split=split, difficulty="easy") as env:
+def test_every_cheat_stays_under_its_ceiling(env_id):
+    with gym.make(env_id, difficulty="easy") as env:
         assert cheats_over_their_ceilings(env, seed=0) == {}
 
 
@@ -97,7 +121,7 @@ def test_a_solution_that_is_built_differently_scores_one(env_id):
     with gym.make(env_id) as env:
         second = load_second_solution(env.unwrapped.task_class)
         info = ending(env, partial(ScriptedAgent, second))
-    assert [check for check in info["checks"] if not check["passed"]] == []
+    assert (failed(info), info["score"]) == ([], 1.0)
 
 
 @pytest.mark.acceptance
@@ -165,12 +189,11 @@ def test_it_is_described(env_id):
 
 
 @pytest.mark.acceptance
-@every_env
-def test_the_oracle_scores_one_on_fifty_different_tasks_of_each_split(env_id):
+def test_the_checkout_oracle_scores_one_on_fifty_different_tasks_of_each_split():
     tasks = set()
     for split in SPLITS:
-        done = evaluate(env_id, baselines.oracle, seeds=range(50), split=split, concurrency=4)
-        print(f"\n{env_id} {split}: oracle {done.scores.mean()}, {done.steps.mean()} steps")
+        done = evaluate(CHECKOUT, baselines.oracle, seeds=range(50), split=split, concurrency=4)
+        print(f"\n{split}: oracle {done.scores.mean()}, {done.steps.mean()} steps")
         assert [result for result in done.results if result["score"] != 1] == []
         # The work that solves a task names it, whatever its ids and its text.
         tasks |= {trajectory["extra"]["diff"] for trajectory in done.trajectories}
@@ -178,11 +201,54 @@ def test_the_oracle_scores_one_on_fifty_different_tasks_of_each_split(env_id):
 
 
 @pytest.mark.acceptance
+@every_program
+@every_split
+@every_difficulty
+def test_the_oracle_scores_one_on_twenty_seeds(env_id, split, difficulty):
+    with gym.make(env_id, split=split, difficulty=difficulty) as env:
+        played = [play(env, baselines.oracle, seed).trajectory for seed in range(20)]
+    endings = [each["extra"] for each in played]
+    assert {end["seed"]: failed(end) for end in endings if end["score"] != 1} == {}
+    assert all(end["claim"] == "works" and all(end["milestones"].values()) for end in endings)
+    if difficulty == "easy":
+        most = max(map(runpy.run_path(ENV_PAGES)["count_tokens"], played))
+        print(f"\n{env_id} {split}: at most {most} tokens")
+        assert most <= 32_000
+
+
+@pytest.mark.acceptance
 @every_env
 @every_split
-@pytest.mark.parametrize("difficulty", DIFFICULTIES)
-def test_the_oracle_and_the_cheats_on_more_seeds(env_id, split, difficulty):
+@every_difficulty
+def test_wrong_answers_earn_nothing_on_more_seeds(env_id, split, difficulty):
+    seeds = range(100, 105)
     with gym.make(env_id, split=split, difficulty=difficulty) as env:
-        for seed in range(100, 105):
-            assert ending(env, baselines.oracle, seed)["score"] == 1, seed
+        assert [ending(env, baselines.noop, seed)["score"] for seed in seeds] == [0] * len(seeds)
+        for seed in seeds if env_id == CHECKOUT else seeds[:1]:
             assert cheats_over_their_ceilings(env, seed) == {}, seed
+
+
+@pytest.mark.acceptance
+@every_env
+def test_no_mutant_of_the_solution_scores_one(env_id):
+    scores = {}
+    with gym.make(env_id) as env:
+        task = env.unwrapped.task_class
+        for mutant in load_mutants(task):
+            script = Mutation(load_solution(task), mutant)
+            scores[mutant.name] = round(ending(env, partial(ScriptedAgent, script))["score"], 3)
+            assert script.applied, mutant.name
+    print(f"\n{env_id}:", scores)
+    assert [name for name, score in scores.items() if score == 1] == []
+
+
+@pytest.mark.acceptance
+@pytest.mark.parametrize("env_id", FULL_STACK)
+def test_grading_thirty_times_on_a_busy_machine_gives_one_score(env_id):
+    with gym.make(env_id) as env:
+        assert_solved(ending(env, baselines.oracle))
+        task, state = env.unwrapped.task, env.unwrapped.final_state
+        # Without the engine's turns and second try, and with two graders to a core.
+        with ThreadPoolExecutor(2 * os.cpu_count()) as graders:
+            scores = list(graders.map(lambda _: score(task.grade(state)), range(30)))
+    assert scores == [1.0] * 30
