@@ -20,7 +20,7 @@ from stripe_gym.simulator.events.log import EventLog, StoredEvent
 from stripe_gym.simulator.events.outbox import Outbox
 from stripe_gym.simulator.events.publishing import draft_events, publish
 from stripe_gym.simulator.faults import FaultPlan
-from stripe_gym.simulator.store import Json, Record, Store, encode
+from stripe_gym.simulator.store import Json, Record, Store, encode, split_table_name, table_name
 from stripe_gym.simulator.versions.releases import OLDEST, parse_version
 
 FORMAT_VERSION = 1
@@ -78,6 +78,9 @@ class Account:
     An object's kind is its `object` field. An account is not safe to share between threads.
     """
 
+    # The id of a connected account, and None for the platform.
+    owner: str | None = None
+
     def __init__(
         self, seed: str, now: int, profile: Profile, default_version: str | None = None
     ) -> None:
@@ -111,6 +114,32 @@ class Account:
         """The API version of the request that is being answered, or else the default."""
         return self.call.version or self.default_version
 
+    @property
+    def is_connected(self) -> bool:
+        return self.owner is not None
+
+    @property
+    def platform(self) -> "Account":
+        """The account that this one is connected to, or else itself."""
+        return self
+
+    @property
+    def application_id(self) -> str:
+        """What connected accounts know the platform by."""
+        return "ca_" + hashlib.sha256(self.platform.id.encode()).hexdigest()[:32]
+
+    def connected(self, account_id: str) -> "Account":
+        """A connected account, even a deleted one. Raises `ApiError` if there never was one."""
+        from stripe_gym.simulator.connect.connected import ConnectedAccount  # It subclasses this.
+
+        return ConnectedAccount(self.platform, account_id)
+
+    def family(self) -> Iterator["Account"]:
+        """The platform, then each connected account that is not deleted."""
+        yield self.platform
+        for seller in self.platform.all("account"):
+            yield self.connected(seller["id"])
+
     def random_text(self, purpose: str, length: int, alphabet: str = BASE62) -> str:
         """The next draw from `purpose`'s own stream, which no other purpose disturbs."""
         draw = self._draws[purpose] = self._draws.get(purpose, 0) + 1
@@ -123,8 +152,9 @@ class Account:
 
     def get(self, object_id: str, kind: str | None = None) -> Json | None:
         """The object with this id, or the stub that a deleted one leaves."""
-        for candidate in [kind] if kind else self._store.tables:
-            if record := self._store.read(candidate, object_id):
+        for table in [self._table(kind)] if kind else self._store.tables:
+            record = self._store.read(table, object_id)
+            if record and split_table_name(table)[0] == self.owner:
                 return self._decode(record)
         return None
 
@@ -142,15 +172,15 @@ class Account:
 
     def has(self, kind: str) -> bool:
         """Whether an object of this kind was ever added."""
-        return kind in self._store.tables
+        return self._table(kind) in self._store.tables
 
     def ids(self, kind: str) -> list[str]:
         """Every id of this kind, newest first, with those of deleted and unlisted objects."""
-        return [object_id for object_id, _ in self._store.newest_first(kind)]
+        return [object_id for object_id, _ in self._store.newest_first(self._table(kind))]
 
     def all(self, kind: str, *, unlisted: bool = False) -> Iterator[Json]:
         """The objects of this kind that are not deleted, newest first."""
-        for _, record in self._store.newest_first(kind):
+        for _, record in self._store.newest_first(self._table(kind)):
             if record.listed or unlisted:
                 found = self._decode(record)
                 if not found.get("deleted"):
@@ -159,24 +189,25 @@ class Account:
     def add(self, obj: Json, private: Json | None = None, *, listed: bool = True) -> Json:
         """Stores a new object. The API never returns `private`, nor lists the unlisted."""
         record = Record(encode(obj), encode(private or {}), obj.get("created", self.now), listed)
+        table = self._table(obj["object"])
         with self._journaled() as journal:
             # An id that is used again after a deletion must sort as new.
-            self._store.remove(obj["object"], obj["id"])
-            self._store.write(obj["object"], obj["id"], record)
-            journal.touch(obj["object"], obj["id"], None)
+            self._store.remove(table, obj["id"])
+            self._store.write(table, obj["id"], record)
+            journal.touch(table, obj["id"], None)
             if obj["object"] in ADD_HOOKS:
                 ADD_HOOKS[obj["object"]](self, obj)
         return self._decode(record)
 
     def save(self, obj: Json, private: Json | None = None) -> Json:
         """Stores the changes to an object, and replaces its private data if given."""
-        previous = self._record(obj)
+        previous, table = self._record(obj), self._table(obj["object"])
         record = previous._replace(public=encode(obj))
         if private is not None:
             record = record._replace(private=encode(private))
         with self._journaled() as journal:
-            self._store.write(obj["object"], obj["id"], record)
-            journal.touch(obj["object"], obj["id"], previous.public)
+            self._store.write(table, obj["id"], record)
+            journal.touch(table, obj["id"], previous.public)
         return self._decode(record)
 
     def private(self, obj: Json) -> Json:
@@ -190,7 +221,7 @@ class Account:
         """Makes an event that shows `obj`, with `previous_attributes` if `before` is given."""
         with self._journaled() as journal:
             journal.entries.append(
-                Emitted(event_type, encode(obj), encode(before) if before else None)
+                Emitted(event_type, encode(obj), encode(before) if before else None, self.owner)
             )
 
     def flush_events(self) -> None:
@@ -212,9 +243,10 @@ class Account:
 
     def catch_up(self) -> None:
         """Does what has fallen due by `now`. Every API request begins with this."""
-        for keep_time in TIMEKEEPERS:
-            with self._journaled():
-                keep_time(self)
+        for account in list(self.family()):
+            for keep_time in TIMEKEEPERS:
+                with self._journaled():
+                    keep_time(account)
 
     def forget_requests(self) -> None:
         """Empties the request log and the idempotency keys, which SDKs choose at random."""
@@ -296,8 +328,11 @@ class Account:
         finally:
             self._journal = None
 
+    def _table(self, kind: str) -> str:
+        return table_name(self.owner, kind)
+
     def _record(self, obj: Json) -> Record:
-        return self._store.tables[obj["object"]][obj["id"]]
+        return self._store.tables[self._table(obj["object"])][obj["id"]]
 
     def _decode(self, record: Record) -> Json:
         obj: Json = json.loads(record.public)

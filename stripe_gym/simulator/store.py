@@ -10,6 +10,16 @@ from stripe_gym.simulator.api.errors import over_limit
 Json = dict[str, Any]
 
 
+def table_name(owner: str | None, kind: str) -> str:
+    """`owner` is a connected account's id, or None for the platform."""
+    return f"{owner}/{kind}" if owner else kind
+
+
+def split_table_name(name: str) -> tuple[str | None, str]:
+    owner, _, kind = name.rpartition("/")
+    return owner or None, kind
+
+
 class Record(NamedTuple):
     public: str
     private: str

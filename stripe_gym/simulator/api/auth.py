@@ -25,15 +25,26 @@ def authenticate(account: Account, headers: Mapping[str, str]) -> str:
     key = presented_key(headers)
     if key not in (account.secret_key, account.publishable_key, *account.restricted_keys):
         raise unknown_key(key)
-    target = headers.get("stripe-account") or headers.get("stripe-context") or account.id
-    if target != account.id:
-        raise ApiError(
-            f"The provided key '{masked(key)}' does not have access to account '{target}' "
-            "(or that account does not exist).",
-            status=403,
-            code="account_invalid",
-        )
     return key
+
+
+def acting_account(platform: Account, headers: Mapping[str, str]) -> Account:
+    """The connected account that `Stripe-Account` names, or else the platform."""
+    target = headers.get("stripe-account") or headers.get("stripe-context") or platform.id
+    if target == platform.id:
+        return platform
+    if platform.find("account", target) is None:
+        raise no_access(presented_key(headers), target)
+    return platform.connected(target)
+
+
+def no_access(key: str, account_id: str) -> ApiError:
+    return ApiError(
+        f"The provided key '{masked(key)}' does not have access to account '{account_id}' "
+        "(or that account does not exist). Application access may have been revoked.",
+        status=403,
+        code="account_invalid",
+    )
 
 
 def unknown_key(key: str) -> ApiError:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from stripe_gym.simulator.account import Account, Call, LoggedRequest
 from stripe_gym.simulator.api import errors
-from stripe_gym.simulator.api.auth import authenticate
+from stripe_gym.simulator.api.auth import acting_account, authenticate
 from stripe_gym.simulator.api.expand import check_expansions, expand
 from stripe_gym.simulator.api.forms import Form, request_form
 from stripe_gym.simulator.api.idempotency import StoredReply, form_digest
@@ -75,6 +75,7 @@ def error_response(error: errors.ApiError) -> Response:
 
 def _admit(account: Account, request: Request, request_id: str, faults: bool) -> _Answer:
     api_key = authenticate(account, request.headers)
+    account = acting_account(account.platform, request.headers)
     version = parse_version(request.headers.get("stripe-version") or account.default_version)
     if version < account.oldest_version:
         raise errors.invalid(
@@ -113,7 +114,7 @@ def _answer(
     fault: RequestFault | None,
 ) -> _Answer:
     key, version, digest = account.call.idempotency_key, account.version, form_digest(form)
-    if key and (reply := account.idempotency.replay(key, path, digest, account.now)):
+    if key and (reply := account.idempotency.replay(key, path, digest, account.now, account.owner)):
         headers = {"Idempotent-Replayed": "true", "Original-Request": reply.request_id}
         return _Answer(reply.status, json.loads(reply.body), headers)
 
@@ -137,7 +138,7 @@ def _answer(
     if key:
         request_id, body = account.call.request_id or "", encode(answer.body)
         reply = StoredReply(path, digest, account.now, request_id, answer.status, body)
-        account.idempotency.remember(key, reply)
+        account.idempotency.remember(key, reply, account.owner)
     return answer
 
 

@@ -1,6 +1,7 @@
 """Replaces ids with their objects, and adds the fields that are returned only on request."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 from stripe_gym.simulator import limits
@@ -87,7 +88,8 @@ def _expand(
     if isinstance(value, list):
         return [_expand(account, field.item or field, one, steps, owner, trail) for one in value]
     if isinstance(value, str) and field.resources:
-        value = downgrade(account, _fetch(account, field.resources, value), account.version)
+        account, found = _fetch(account, field.resources, value)
+        value = downgrade(account, found, account.version)
     if not steps or not isinstance(value, dict) or value.get("deleted"):
         return value
 
@@ -105,11 +107,13 @@ def _expand(
     return value
 
 
-def _fetch(account: Account, kinds: Sequence[str], object_id: str) -> Json:
-    for kind in kinds:
-        if found := account.get(object_id, kind):
-            check_permission(account, kind, "read")
-            return found
+def _fetch(account: Account, kinds: Sequence[str], object_id: str) -> tuple[Account, Json]:
+    """The object and the account that holds it: a fee or a transfer refers to another's."""
+    for holder in chain([account], account.family()):
+        for kind in kinds:
+            if found := holder.get(object_id, kind):
+                check_permission(holder, kind, "read")
+                return holder, found
     raise errors.not_modelled(f"the {kinds[0]} object that {object_id} expands to", "expand")
 
 

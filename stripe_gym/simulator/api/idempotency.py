@@ -33,11 +33,13 @@ class IdempotencyStore:
         self.replies = dict(replies or {})
         self._size = sum(_size(reply) for reply in self.replies.values())
 
-    def replay(self, key: str, path: str, digest: str, now: int) -> StoredReply | None:
+    def replay(
+        self, key: str, path: str, digest: str, now: int, owner: str | None = None
+    ) -> StoredReply | None:
         """The earlier answer for this key, if any. Raises if it was for another request."""
         if len(key) > MAX_KEY_LENGTH:
             raise _misuse(f"Idempotency keys can be at most {MAX_KEY_LENGTH} characters long.")
-        reply = self.replies.get(key)
+        reply = self.replies.get(_slot(key, owner))
         if reply is None or now - reply.time > RETENTION_SECONDS:
             return None
         if (reply.path, reply.digest) != (path, digest):
@@ -49,7 +51,8 @@ class IdempotencyStore:
             )
         return reply
 
-    def remember(self, key: str, reply: StoredReply) -> None:
+    def remember(self, key: str, reply: StoredReply, owner: str | None = None) -> None:
+        key = _slot(key, owner)
         if key in self.replies:
             self._drop(key)
         self.replies[key] = reply
@@ -62,6 +65,11 @@ class IdempotencyStore:
 
     def _drop(self, key: str) -> None:
         self._size -= _size(self.replies.pop(key))
+
+
+def _slot(key: str, owner: str | None) -> str:
+    """Each connected account has its own keys. No header can hold a line break."""
+    return f"{owner}\n{key}" if owner else key
 
 
 def _size(reply: StoredReply) -> int:

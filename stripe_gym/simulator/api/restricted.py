@@ -11,6 +11,7 @@ Access = Literal["read", "write"]
 
 # By the name in Stripe's `rak_<name>_<access>`.
 PERMISSIONS = {
+    "application_fee": ("application_fee", "fee_refund"),
     "balance": ("balance", "balance_transaction"),
     "billing_clock": ("test_helpers.test_clock",),
     "billing_meter": ("billing.meter", "billing.meter_event_summary"),
@@ -18,7 +19,7 @@ PERMISSIONS = {
     "charge": ("charge", "refund"),
     "checkout_session": ("checkout.session", "item"),
     "confirmation_token": ("confirmation_token",),
-    "connected_account": ("account",),
+    "connected_account": ("account", "account_session", "application"),
     "coupon": ("coupon",),
     "credit_note": ("credit_note", "credit_note_line_item"),
     "customer": ("customer", "customer_balance_transaction", "discount", "tax_id"),
@@ -28,6 +29,7 @@ PERMISSIONS = {
     "invoice": ("invoice", "invoice_payment", "invoiceitem", "line_item"),
     "payment_intent": ("payment_intent",),
     "payment_method": ("payment_method", "mandate"),
+    "payout": ("payout",),
     "plan": ("plan", "price"),
     "product": ("product",),
     "promotion_code": ("promotion_code",),
@@ -38,25 +40,34 @@ PERMISSIONS = {
     "subscription": ("subscription", "subscription_item", "subscription_schedule"),
     "tax_rate": ("tax_rate",),
     "token": ("token",),
+    "transfer": ("transfer", "transfer_reversal"),
     "usage_record": ("usage_record", "usage_record_summary"),
     "webhook": ("webhook_endpoint",),
 }
+_CONNECT = "connect "
 _BY_KIND = {kind: name for name, kinds in PERMISSIONS.items() for kind in kinds}
 
 
-def create_restricted_key(account: Account, permissions: Mapping[str, Access]) -> str:
+def create_restricted_key(
+    account: Account, permissions: Mapping[str, Access], connect: Mapping[str, Access] | None = None
+) -> str:
     """A new `rk_test_` key, such as for `{"customer": "write", "plan": "read"}`.
 
+    `permissions` hold in the platform's own account, and `connect` in its connected accounts.
     Writing implies reading. Remove the key from `account.restricted_keys` to revoke it.
     """
-    for name, access in permissions.items():
+    connect = connect or {}
+    for name, access in [*permissions.items(), *connect.items()]:
         if name not in PERMISSIONS or access not in ("read", "write"):
             raise ValueError(
                 f"Cannot grant {access!r} on {name!r}. Access is 'read' or 'write', on one of: "
                 + ", ".join(PERMISSIONS)
             )
     key = account.new_id("rk_test_", 32)
-    account.restricted_keys[key] = dict(permissions)
+    account.restricted_keys[key] = {
+        **permissions,
+        **{_CONNECT + name: access for name, access in connect.items()},
+    }
     return key
 
 
@@ -64,7 +75,8 @@ def check_permission(account: Account, kind: str, access: Access) -> None:
     """Passes unless the request in hand has a restricted key that lacks this access."""
     key = account.call.key or ""
     granted, name = account.restricted_keys.get(key), _BY_KIND.get(kind)
-    if granted is None or granted.get(name or "") in (access, "write"):
+    column = _CONNECT if account.is_connected else ""
+    if granted is None or granted.get(f"{column}{name}") in (access, "write"):
         return
     remedy = (
         f"Having the 'rak_{name}_{access}' permission would allow this request to continue."

@@ -10,6 +10,8 @@ from stripe_gym.simulator.store import Json
 
 @route("v1.accounts.retrieve_current")
 def retrieve_account(account: Account, params: Json) -> Json:
+    if account.is_connected:
+        return account.platform.require("account", account.id)
     profile = account.profile
     return {
         "id": account.id,
@@ -43,12 +45,12 @@ def retrieve_account(account: Account, params: Json) -> Json:
             },
             "card_payments": {"statement_descriptor_prefix": None},
             "dashboard": {"display_name": profile.name, "timezone": "Etc/UTC"},
-            "payments": {"statement_descriptor": _statement_descriptor(profile.name)},
+            "payments": {"statement_descriptor": statement_descriptor(profile.name)},
         },
         "type": "standard",
     }
 
 
-def _statement_descriptor(name: str) -> str | None:
+def statement_descriptor(name: str) -> str | None:
     plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
     return " ".join(re.findall(r"[A-Z0-9]+", plain.upper()))[:22].strip() or None

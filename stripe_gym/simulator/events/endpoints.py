@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from stripe_gym.simulator import limits
 from stripe_gym.simulator.account import Account
-from stripe_gym.simulator.api.errors import invalid, not_modelled
+from stripe_gym.simulator.api.errors import ApiError, invalid
 from stripe_gym.simulator.api.lists import list_objects
 from stripe_gym.simulator.api.metadata import merged_metadata
 from stripe_gym.simulator.api.routes import route
@@ -24,10 +24,12 @@ def add_endpoint(
     api_version: str | None = None,
     secret: str | None = None,
     listed: bool = True,
+    connect: bool = False,
 ) -> Json:
     """Adds an endpoint at any URL, localhost included, and returns it with its `secret`.
 
     One that is not `listed` stands for `stripe listen`: the API's list leaves it out.
+    With `connect` it gets the events of connected accounts in place of the platform's own.
     `account.delete(endpoint)` removes it. Raises `ApiError`.
     """
     everyone = len(list(account.all(ENDPOINT, unlisted=True)))
@@ -41,7 +43,7 @@ def add_endpoint(
         "id": account.new_id("we_1", 23),
         "object": ENDPOINT,
         "api_version": api_version and parse_version(api_version, "api_version"),
-        "application": None,
+        "application": account.application_id if connect else None,
         "created": account.now,
         "description": None,
         "enabled_events": list(dict.fromkeys(events)),
@@ -56,9 +58,14 @@ def add_endpoint(
 
 @route("v1.webhook_endpoints.create")
 def create_endpoint(account: Account, params: Json) -> Json:
-    if params.get("connect"):
-        raise not_modelled("endpoints for connected accounts", "connect")
-    endpoint = add_endpoint(account, params["url"], api_version=params.get("api_version"))
+    if account.is_connected:
+        raise ApiError(
+            "You are not permitted to configure webhook endpoints on a connected account. Did you "
+            "mean to create a Connect webhook on your account instead?",
+            status=403,
+        )
+    version, connect = params.get("api_version"), params.get("connect", False)
+    endpoint = add_endpoint(account, params["url"], api_version=version, connect=connect)
     return update_endpoint(account, params, endpoint["id"]) | {"secret": endpoint["secret"]}
 
 

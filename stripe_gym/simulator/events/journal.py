@@ -11,7 +11,7 @@ from stripe_gym.simulator.store import Json
 class Touched(NamedTuple):
     """An object that was written, with its JSON from before; None if it is new."""
 
-    kind: str
+    table: str
     id: str
     before: str | None
 
@@ -20,6 +20,8 @@ class Emitted(NamedTuple):
     type: str
     obj: str
     before: str | None
+    # The connected account in which it happened.
+    owner: str | None = None
 
 
 class Draft(NamedTuple):
@@ -29,6 +31,7 @@ class Draft(NamedTuple):
     created: int
     data: dict[str, str]
     endpoint_ids: list[str]
+    owner: str | None
 
     @property
     def size(self) -> int:
@@ -53,10 +56,10 @@ class Journal:
             self.size -= self.drafts.popleft().size
             self.has_room = False
 
-    def touch(self, kind: str, object_id: str, before: str | None) -> None:
-        if (kind, object_id) not in self.touched:
-            self.touched.add((kind, object_id))
-            self.entries.append(Touched(kind, object_id, before))
+    def touch(self, table: str, object_id: str, before: str | None) -> None:
+        if (table, object_id) not in self.touched:
+            self.touched.add((table, object_id))
+            self.entries.append(Touched(table, object_id, before))
 
     def drain(self) -> list[Touched | Emitted]:
         entries, self.entries, self.touched = self.entries, [], set()

@@ -21,6 +21,8 @@ class StoredEvent(NamedTuple):
     data: Mapping[str, str]
     # The endpoints that have not yet answered it with a 2xx.
     awaited: Sequence[str]
+    # The connected account in which it happened.
+    owner: str | None = None
 
     @property
     def size(self) -> int:
@@ -30,6 +32,7 @@ class StoredEvent(NamedTuple):
         return {
             "id": self.id,
             "object": "event",
+            **({"account": self.owner} if self.owner else {}),
             "api_version": version,
             "created": self.created,
             "data": data,

@@ -10,7 +10,7 @@ from stripe_gym.simulator.events.log import StoredEvent
 from stripe_gym.simulator.events.outbox import ENDPOINT
 from stripe_gym.simulator.events.rules import RULES, SILENT_IF_UNLISTED
 from stripe_gym.simulator.faults import strikes
-from stripe_gym.simulator.store import Json, Store, encode
+from stripe_gym.simulator.store import Json, Store, encode, split_table_name
 from stripe_gym.simulator.versions.responses import downgrade
 
 if TYPE_CHECKING:
@@ -22,13 +22,14 @@ def draft_events(account: "Account", store: Store, journal: Journal) -> None:
     for entry in journal.drain():
         for event in [entry] if isinstance(entry, Emitted) else list(_derived(store, entry)):
             if journal.endpoints is None:
-                journal.endpoints = list(account.all(ENDPOINT, unlisted=True))[::-1]
-            endpoints = [one for one in journal.endpoints if _listens(one, event.type)]
+                journal.endpoints = _endpoints(account.platform)
+            endpoints = [one for one in journal.endpoints if _listens(one, event)]
             versions = {api_version(), account.default_version}
             if journal.has_room:
                 versions |= {one["api_version"] for one in endpoints if one["api_version"]}
             data = {one: encode(_data(account, event, one)) for one in sorted(versions)}
-            journal.add(Draft(event.type, account.now, data, [one["id"] for one in endpoints]))
+            endpoint_ids = [one["id"] for one in endpoints]
+            journal.add(Draft(event.type, account.now, data, endpoint_ids, event.owner))
 
 
 def publish(account: "Account", journal: Journal) -> None:
@@ -42,6 +43,7 @@ def publish(account: "Account", journal: Journal) -> None:
             idempotency_key=account.call.idempotency_key,
             data=draft.data,
             awaited=draft.endpoint_ids,
+            owner=draft.owner,
         )
         account.events.append(event)
         for endpoint_id in event.awaited:
@@ -57,20 +59,32 @@ def data_in(account: "Account", event: StoredEvent, version: str) -> Json:
     if version not in event.data:
         previous = data.get("previous_attributes")
         before = None if previous is None else encode(_restored(data["object"], previous))
-        data = _data(account, Emitted(event.type, encode(data["object"]), before), version)
+        emitted = Emitted(event.type, encode(data["object"]), before, event.owner)
+        data = _data(account, emitted, version)
     return data
 
 
-def _listens(endpoint: Json, event_type: str) -> bool:
+def _endpoints(platform: "Account") -> list[Json]:
+    """Oldest first, each marked with whether it is `listed`."""
+    listed = {one["id"] for one in platform.all(ENDPOINT)}
+    endpoints = list(platform.all(ENDPOINT, unlisted=True))[::-1]
+    return [one | {"listed": one["id"] in listed} for one in endpoints]
+
+
+def _listens(endpoint: Json, event: Emitted) -> bool:
+    """An endpoint hears the platform or its connected accounts. `stripe listen` hears both."""
+    if endpoint["listed"] and bool(endpoint["application"]) != bool(event.owner):
+        return False
     wanted = endpoint["enabled_events"]
-    return endpoint["status"] == "enabled" and ("*" in wanted or event_type in wanted)
+    return endpoint["status"] == "enabled" and ("*" in wanted or event.type in wanted)
 
 
 def _derived(store: Store, touched: Touched) -> Iterator[Emitted]:
-    rule, record = RULES.get(touched.kind), store.read(touched.kind, touched.id)
+    owner, kind = split_table_name(touched.table)
+    rule, record = RULES.get(kind), store.read(touched.table, touched.id)
     if rule is None or record is None or record.public == touched.before:
         return
-    if not record.listed and touched.kind in SILENT_IF_UNLISTED:
+    if not record.listed and kind in SILENT_IF_UNLISTED:
         return
     before, after = json.loads(touched.before or "null"), json.loads(record.public)
     if before == after or (before is None and after.get("deleted")):
@@ -78,10 +92,11 @@ def _derived(store: Store, touched: Touched) -> Iterator[Emitted]:
     shown = touched.before if touched.before and after.get("deleted") else record.public
     for event_type in rule(before, after):
         is_update = event_type.endswith(".updated")
-        yield Emitted(event_type, shown, touched.before if is_update else None)
+        yield Emitted(event_type, shown, touched.before if is_update else None, owner)
 
 
 def _data(account: "Account", event: Emitted, version: str) -> Json:
+    account = account.connected(event.owner) if event.owner else account.platform
     data = {"object": downgrade(account, json.loads(event.obj), version)}
     if event.before is not None:
         before = downgrade(account, json.loads(event.before), version)

@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 from functools import cache
 
 from stripe_gym.simulator.account import Account
-from stripe_gym.simulator.api.errors import missing
+from stripe_gym.simulator.api.errors import missing, no_such
 from stripe_gym.simulator.api.lists import in_range, page
 from stripe_gym.simulator.api.routes import removed_route, route
 from stripe_gym.simulator.api.validation import check_count, check_exclusive
@@ -18,6 +18,8 @@ from stripe_gym.simulator.versions import STRING
 @route("v1.events.retrieve")
 def retrieve_event(account: Account, params: Json, event_id: str) -> Json:
     event = require_event(account, event_id)
+    if event.owner != account.owner:
+        raise no_such("event", event_id)
     return event.shown(event.version, json.loads(event.data[event.version]))
 
 
@@ -40,7 +42,7 @@ def list_events(account: Account, params: Json) -> Json:
             and params.get("delivery_success") in (None, not event.awaited)
         )
 
-    events = account.events.newest_first()
+    events = [event for event in account.events.newest_first() if event.owner == account.owner]
     stubs = ({"id": event.id} for event in events if keep(event))
     found = page(stubs, [event.id for event in events], params, "/v1/events", "event")
     return found | {"data": [retrieve_event(account, {}, stub["id"]) for stub in found["data"]]}
@@ -57,5 +59,5 @@ def list_events(account: Account, params: Json) -> Json:
 def retry_event(account: Account, params: Json, event_id: str) -> Json:
     if "webhook_endpoint" not in params:
         raise missing("webhook_endpoint")
-    resend(account, event_id, params["webhook_endpoint"])
+    resend(account.platform, event_id, params["webhook_endpoint"])
     return retrieve_event(account, {}, event_id)

@@ -3,6 +3,7 @@
 from decimal import Decimal
 
 from stripe_gym.simulator.account import Account
+from stripe_gym.simulator.api.errors import invalid
 from stripe_gym.simulator.api.lists import list_objects
 from stripe_gym.simulator.api.routes import route
 from stripe_gym.simulator.domains import refresher
@@ -29,6 +30,15 @@ def processing_fee(account: Account, amount: int, currency: str, card_country: s
     return rounded(settled(account, amount, currency) * share) + settled(account, CARD_FEE, "usd")
 
 
+def application_fee(charge: Json) -> int:
+    """What the platform takes of a captured charge, in the charge's currency."""
+    return int(min(charge["application_fee_amount"] or 0, charge["amount_captured"]))
+
+
+def share(amount: int, part: int, whole: int) -> int:
+    return rounded(Decimal(amount * part) / whole)
+
+
 def payout_day(account: Account) -> int:
     """When money that arrives now becomes available."""
     return (account.now // DAY + _DAYS_PENDING) * DAY
@@ -43,18 +53,18 @@ def post(
     category: str,
     description: str | None,
     fee: int = 0,
+    platform_fee: int = 0,
     available_on: int = 0,
 ) -> Json:
-    """Moves `amount`, in the source's currency, less `fee`, in the currency of the balance."""
+    """Moves `amount` less both fees. Stripe's `fee` alone is in the currency of the balance."""
     home, currency = account.profile.default_currency, source["currency"]
     amount = settled(account, amount, currency)
-    fee_detail = {
-        "amount": fee,
-        "application": None,
-        "currency": home,
-        "description": "Dispute fee" if type == "adjustment" else "Stripe processing fees",
-        "type": "stripe_fee",
-    }
+    label = "Dispute fee" if type == "adjustment" else "Stripe processing fees"
+    if fee and _platform_pays_fees(account):
+        _bill_platform(account, fee, f"{label} for {source['id']}")
+        fee = 0
+    details = _fee_details(account, fee, label, settled(account, platform_fee, currency))
+    fee = sum(detail["amount"] for detail in details)
     transaction = {
         "id": account.new_id("txn_3", 23),
         "object": KIND,
@@ -66,7 +76,7 @@ def post(
         "description": description,
         "exchange_rate": None if currency == home else float(f"{rate(currency, home):.6g}"),
         "fee": fee,
-        "fee_details": [fee_detail] if fee else [],
+        "fee_details": details,
         "net": amount - fee,
         "reporting_category": category,
         "source": source["id"],
@@ -74,6 +84,46 @@ def post(
         "type": type,
     }
     return account.add(transaction)
+
+
+def _fee_details(account: Account, fee: int, label: str, platform_fee: int) -> list[Json]:
+    stripes: Json = {"amount": fee, "application": None, "description": label, "type": "stripe_fee"}
+    platforms: Json = {
+        "amount": platform_fee,
+        "application": account.application_id,
+        "description": f"{account.platform.profile.name} application fee",
+        "type": "application_fee",
+    }
+    currency = {"currency": account.profile.default_currency}
+    return [detail | currency for detail in (stripes, platforms) if detail["amount"]]
+
+
+def _platform_pays_fees(account: Account) -> bool:
+    seller = account.platform.find("account", account.id)
+    return seller is not None and seller["controller"]["fees"]["payer"] == "application"
+
+
+def _bill_platform(seller: Account, fee: int, description: str) -> None:
+    source = {"id": None, "currency": seller.profile.default_currency}
+    post(seller.platform, source, -fee, type="stripe_fee", category="fee", description=description)
+
+
+def totals(account: Account) -> dict[str, int]:
+    """The `available` and the `pending` balance."""
+    sums = {"available": 0, "pending": 0}
+    for transaction in account.all(KIND):
+        sums[transaction["status"]] += transaction["net"]
+    return sums
+
+
+def check_available(account: Account, amount: int, currency: str) -> None:
+    if currency != account.profile.default_currency or amount > totals(account)["available"]:
+        raise invalid(
+            "You have insufficient available funds in your Stripe account. Try adding funds "
+            "directly to your available balance by creating charges with the 4000000000000077 "
+            "test card.",
+            code="balance_insufficient",
+        )
 
 
 def availability_of(account: Account, charge: Json) -> int:
@@ -88,13 +138,10 @@ def _refresh(account: Account, transaction: Json) -> None:
 
 @route("v1.balance.retrieve")
 def retrieve_balance(account: Account, params: Json) -> Json:
-    totals = {"available": 0, "pending": 0}
-    for transaction in account.all(KIND):
-        totals[transaction["status"]] += transaction["net"]
     currency = account.profile.default_currency
     funds = {
         status: [{"amount": total, "currency": currency, "source_types": {"card": total}}]
-        for status, total in totals.items()
+        for status, total in totals(account).items()
     }
     return {"object": "balance", "livemode": False, **funds}
 

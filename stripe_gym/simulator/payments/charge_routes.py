@@ -8,6 +8,7 @@ from stripe_gym.simulator.api.routes import route
 from stripe_gym.simulator.api.validation import check_range
 from stripe_gym.simulator.catalog.common import assign
 from stripe_gym.simulator.clocks.agenda import when_due
+from stripe_gym.simulator.connect import terms as connect_terms
 from stripe_gym.simulator.currency import parse_currency
 from stripe_gym.simulator.payments import charges, disputes, refunds, sources
 from stripe_gym.simulator.payments.common import (
@@ -22,13 +23,7 @@ from stripe_gym.simulator.payments.issuer import run_checks
 from stripe_gym.simulator.payments.payment_intents import cancel_payment_intent
 from stripe_gym.simulator.store import Json
 
-_CONNECT = (
-    "application_fee",
-    "application_fee_amount",
-    "destination",
-    "on_behalf_of",
-    "transfer_data",
-)
+_CONNECT = ("application_fee", "destination", *connect_terms.NOT_MODELLED)
 _DESCRIPTORS = ("statement_descriptor", "statement_descriptor_suffix")
 _CLEARABLE = (
     *("description", "receipt_email", "shipping.phone", *_DESCRIPTORS),
@@ -55,6 +50,7 @@ def create_charge(account: Account, params: Json) -> Json:
         "shipping": shipping(params.get("shipping")),
         "source": sources.as_card(card, method),
     }
+    connect_terms.apply_terms(account, terms, params)
     capture_method = "automatic" if params.get("capture", True) else "manual"
     charge = charges.new_charge(account, terms, method, decline, capture_method)
     if decline:
@@ -100,6 +96,7 @@ def capture_charge(account: Account, params: Json, charge_id: str) -> Json:
         raise invalid(message, "amount", "amount_too_large")
     charge = dict(before)
     assign(charge, params, ("receipt_email", "transfer_group", *_DESCRIPTORS))
+    connect_terms.apply_terms(account, charge, params)
     charge["calculated_statement_descriptor"] = charges.calculated_descriptor(account, charge)
     charge = charges.capture(account, charge, amount)
     account.emit("charge.captured", charge, before)

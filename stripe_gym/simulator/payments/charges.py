@@ -4,9 +4,10 @@ import string
 
 from stripe_gym.simulator.account import Account
 from stripe_gym.simulator.api.errors import invalid
-from stripe_gym.simulator.catalog.business import retrieve_account
+from stripe_gym.simulator.catalog.business import retrieve_account, statement_descriptor
 from stripe_gym.simulator.clocks.agenda import wake_at
-from stripe_gym.simulator.payments import balance
+from stripe_gym.simulator.connect.terms import check_merchant
+from stripe_gym.simulator.payments import balance, hooks
 from stripe_gym.simulator.payments.cards import Card, cards
 from stripe_gym.simulator.payments.common import DAY, MAX_DESCRIPTOR
 from stripe_gym.simulator.payments.declines import Decline
@@ -27,7 +28,7 @@ INHERITED = (
 )
 _MAX_AMEX_AMOUNT = 999_999_999
 _CARD_FIELDS = ("brand", "checks", "country", "exp_month", "exp_year", "fingerprint", "funding")
-_NULL_FIELDS = """application application_fee application_fee_amount balance_transaction
+NULL_FIELDS = """application application_fee application_fee_amount balance_transaction
     failure_balance_transaction on_behalf_of receipt_number review source_transfer transfer_data
 """.split()  # noqa: SIM905
 
@@ -41,6 +42,7 @@ def new_charge(
     three_d_secure: Json | None = None,
 ) -> Json:
     """`terms` is a PaymentIntent, or like one with a legacy Card as its `source`."""
+    check_merchant(account)
     card, amount = card_behind(account, method), terms["amount"]
     if card.brand == "amex" and amount > _MAX_AMEX_AMOUNT:
         limit = money(_MAX_AMEX_AMOUNT, terms["currency"])
@@ -56,11 +58,13 @@ def new_charge(
     charge = {
         "id": account.new_id("ch_3" if "card" in details else "py_3", 23),
         "object": "charge",
-        **dict.fromkeys(_NULL_FIELDS),
+        **dict.fromkeys(NULL_FIELDS),
         **{name: terms.get(name) for name in INHERITED},
+        **connect_fields(terms),
         "amount": amount,
         "amount_captured": 0,
         "amount_refunded": 0,
+        "application": account.application_id if account.is_connected else None,
         "billing_details": method["billing_details"],
         "calculated_statement_descriptor": calculated_descriptor(account, terms),
         "captured": False,
@@ -92,6 +96,16 @@ def new_charge(
     return charge
 
 
+def connect_fields(terms: Json) -> Json:
+    """What a charge takes over about its platform, when it is made and when it is captured."""
+    transfer = terms.get("transfer_data")
+    return {
+        "application_fee_amount": terms.get("application_fee_amount"),
+        "on_behalf_of": terms.get("on_behalf_of"),
+        "transfer_data": transfer and {"amount": None, **transfer},
+    }
+
+
 def capture(account: Account, charge: Json, amount: int, *, later: bool = False) -> Json:
     """With `later`, the balance transaction appears only after this request."""
     charge = account.save(charge | {"captured": True, "amount_captured": amount})
@@ -113,9 +127,12 @@ def with_funds(account: Account, charge: Json) -> Json:
         category="charge",
         description=charge["description"],
         fee=balance.processing_fee(account, amount, charge["currency"], card.country),
+        platform_fee=0 if charge["transfer_data"] else balance.application_fee(charge),
         available_on=0 if "bypass_pending" in card.traits else balance.payout_day(account),
     )
-    return account.save(charge | {"balance_transaction": transaction["id"]})
+    charge = account.save(charge | {"balance_transaction": transaction["id"]})
+    hooks.notify(account, "charge.funded", charge)
+    return account.require("charge", charge["id"])
 
 
 def card_of(account: Account, charge: Json) -> Card:
@@ -133,7 +150,13 @@ def method_details(method: Json, three_d_secure: Json | None) -> Json:
 
 
 def calculated_descriptor(account: Account, terms: Json) -> str:
-    own = retrieve_account(account, {})["settings"]["payments"]["statement_descriptor"] or "STRIPE"
+    merchant = account.find("account", terms.get("on_behalf_of") or "")
+    merchant = merchant or retrieve_account(account, {})
+    own = (
+        merchant["settings"]["payments"]["statement_descriptor"]
+        or statement_descriptor(merchant["business_profile"]["name"] or "")
+        or "STRIPE"
+    )
     if suffix := terms.get("statement_descriptor_suffix"):
         return f"{own[:10].strip()}* {suffix}".upper()[:MAX_DESCRIPTOR]
     return str(terms.get("statement_descriptor") or own).upper()

@@ -17,6 +17,9 @@ Moment = Literal[
     "setup_intent.setup_failed",
     "payment_method.detached",
     "customer.deleted",
+    # Once its balance transaction is posted, and before its event is made.
+    "charge.funded",
+    "refund.added",
 ]
 Listener = Callable[[Account, Json], None]
 # Given the customer as saved, its earlier state (None if it is new) and the request's parameters.

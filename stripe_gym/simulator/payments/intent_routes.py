@@ -7,19 +7,24 @@ from stripe_gym.simulator.api.errors import invalid
 from stripe_gym.simulator.api.lists import list_objects
 from stripe_gym.simulator.api.routes import route
 from stripe_gym.simulator.api.validation import check_exclusive
+from stripe_gym.simulator.connect import terms
 from stripe_gym.simulator.payments import intents, payment_intents, setup_intents
 from stripe_gym.simulator.payments.common import ADDRESS_FIELDS, check_payment_text
 from stripe_gym.simulator.store import Json
 
 _PAYMENT_NOT_MODELLED = (
     *intents.NOT_MODELLED,
-    *("amount_details", "amount_to_confirm", "application_fee_amount", "hooks", "mandate"),
-    *("payment_details.car_rental_data", "payment_details.lodging_data", "source", "transfer_data"),
+    *("amount_details", "amount_to_confirm", "hooks", "mandate"),
+    *terms.NOT_MODELLED,
+    *("payment_details.car_rental_data", "payment_details.lodging_data", "source"),
     "payment_method_options.card.cvc_token",
     "payment_method_options.card.installments",
     "payment_method_options.card.require_cvc_recollection",
 )
-_SETUP_NOT_MODELLED = (*intents.NOT_MODELLED, "attach_to_self", "flow_directions", "single_use")
+_SETUP_NOT_MODELLED = (
+    *intents.NOT_MODELLED,
+    *("attach_to_self", "flow_directions", "on_behalf_of", "single_use"),
+)
 _PAYMENT_CLEARABLE = (
     *intents.CLEARABLE,
     *("receipt_email", "statement_descriptor", "statement_descriptor_suffix", "transfer_group"),

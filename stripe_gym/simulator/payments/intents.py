@@ -20,7 +20,6 @@ CHALLENGE_PATH = "/3d_secure_2/hosted"
 NOT_MODELLED = (
     "confirmation_token",
     "customer_account",
-    "on_behalf_of",
     "payment_method_configuration",
     "payment_method_options.card.moto",
     "payment_method_options.card.three_d_secure",
@@ -46,7 +45,7 @@ def new_intent(account: Account, kind: str, prefix: str, params: Json) -> Json:
         "id": intent_id,
         "object": kind,
         **dict.fromkeys((*TYPE_LISTS, LAST_ERROR[kind])),
-        "application": None,
+        "application": account.application_id if account.is_connected else None,
         "automatic_payment_methods": automatic,
         "cancellation_reason": None,
         "client_secret": account.new_id(f"{intent_id}_secret_", 25),

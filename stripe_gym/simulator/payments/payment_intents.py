@@ -4,6 +4,7 @@ from stripe_gym.simulator.account import Account
 from stripe_gym.simulator.api.errors import invalid
 from stripe_gym.simulator.api.metadata import merged_metadata
 from stripe_gym.simulator.api.validation import check_range
+from stripe_gym.simulator.connect.terms import apply_terms
 from stripe_gym.simulator.currency import parse_currency
 from stripe_gym.simulator.payments import charges, intents, issuer, methods, refunds
 from stripe_gym.simulator.payments.common import remember, shipping
@@ -136,7 +137,7 @@ def capture_payment_intent(account: Account, intent_id: str, params: Json) -> Js
         raise invalid("Multicapture is not available for this PaymentIntent.", "final_capture")
     _apply(account, intent, params)
     before = account.require("charge", intent["latest_charge"])
-    charge = before | {name: intent[name] for name in _DESCRIPTORS}
+    charge = before | {name: intent[name] for name in _DESCRIPTORS} | charges.connect_fields(intent)
     charge["calculated_statement_descriptor"] = charges.calculated_descriptor(account, charge)
     charge["metadata"] = merged_metadata(params, charge["metadata"])
     charge = charges.capture(account, charge, amount)
@@ -197,4 +198,5 @@ def _apply(account: Account, intent: Json, params: Json, *, trusted: bool = True
         known = intent.get("payment_details") or {"customer_reference": None}
         changes = params["payment_details"]
         intent["payment_details"] = changes and {"order_reference": None} | known | changes
+    apply_terms(account, intent, params)
     intents.apply_shared(account, intent, params)

@@ -1,7 +1,7 @@
 """Refunds, and the release of money that was authorized and never captured."""
 
 from stripe_gym.simulator.account import Account
-from stripe_gym.simulator.api.errors import invalid
+from stripe_gym.simulator.api.errors import invalid, not_modelled
 from stripe_gym.simulator.api.lists import list_objects
 from stripe_gym.simulator.api.metadata import merged_metadata
 from stripe_gym.simulator.api.routes import route
@@ -9,7 +9,7 @@ from stripe_gym.simulator.api.validation import check_range
 from stripe_gym.simulator.catalog.common import assign
 from stripe_gym.simulator.clocks.agenda import wake_at, when_due
 from stripe_gym.simulator.domains import includable
-from stripe_gym.simulator.payments import balance, disputes
+from stripe_gym.simulator.payments import balance, disputes, hooks
 from stripe_gym.simulator.payments.charges import card_of, with_funds
 from stripe_gym.simulator.payments.common import embedded_list, remember
 from stripe_gym.simulator.payments.exchange import money
@@ -17,39 +17,49 @@ from stripe_gym.simulator.store import Json
 from stripe_gym.simulator.versions import BASIL
 
 NOT_MODELLED = ("currency", "customer", "instructions_email", "origin")
+# What each of Connect's parameters undoes, by its field on the charge.
+_UNDONE = {"refund_application_fee": "application_fee", "reverse_transfer": "transfer"}
 
 
 @route("v1.refunds.create", not_modelled=NOT_MODELLED)
 def create_refund(account: Account, params: Json) -> Json:
     charge = _charge_to_refund(account, params)
     check_range(params.get("amount"), "amount", 1)
-    for name in ("refund_application_fee", "reverse_transfer"):
-        if params.get(name):
-            raise invalid(f"Charge {charge['id']} has no application fee or transfer.", name)
+    if charge["source_transfer"]:
+        raise not_modelled("refunds of the payment that a transfer makes", "charge")
+    charge = with_funds(account, charge) if charge["captured"] else charge
+    for name, field in _UNDONE.items():
+        if params.get(name) and not charge.get(field):
+            raise invalid(f"Charge {charge['id']} has no {field.replace('_', ' ')}.", name)
     if not charge["captured"]:
         return _refund_authorization(account, charge, params)
     amount = _amount_to_refund(account, charge, params.get("amount"))
-    charge = with_funds(account, charge)
     traits = card_of(account, charge).traits
-    refund = _new_refund(account, charge, amount, params)
-    refund["balance_transaction"] = balance.post(
+    refund = new_refund(account, charge, amount, params)
+    refund["balance_transaction"] = debit(account, charge, refund)
+    if "refund_pends" in traits:
+        refund |= {"status": "pending", "pending_reason": "processing"}
+    if params.get("reason") == "fraudulent":
+        charge["fraud_details"]["user_report"] = "fraudulent"
+    refund = record(account, charge, refund, {name: params.get(name) for name in _UNDONE})
+    if traits & {"refund_pends", "refund_fails"}:
+        wake_at(account, refund, account.now)
+    return refund
+
+
+def debit(account: Account, charge: Json, refund: Json) -> str:
+    """Takes a refund out of the balance, and returns the id of the transaction."""
+    transaction = balance.post(
         account,
         refund,
-        -amount,
+        -refund["amount"],
         type="refund" if charge["id"].startswith("ch_") else "payment_refund",
         category="refund",
         description="REFUND FOR CHARGE"
         + (f" ({charge['description']})" if charge["description"] else ""),
         available_on=balance.availability_of(account, charge),
-    )["id"]
-    if "refund_pends" in traits:
-        refund |= {"status": "pending", "pending_reason": "processing"}
-    if params.get("reason") == "fraudulent":
-        charge["fraud_details"]["user_report"] = "fraudulent"
-    refund = _record(account, charge, refund)
-    if traits & {"refund_pends", "refund_fails"}:
-        wake_at(account, refund, account.now)
-    return refund
+    )
+    return str(transaction["id"])
 
 
 def release(account: Account, charge: Json, reason: str | None = None) -> None:
@@ -197,13 +207,13 @@ def _refund_authorization(account: Account, charge: Json, params: Json) -> Json:
 
 def _refund_rest(account: Account, charge: Json, params: Json) -> Json:
     rest = charge["amount"] - charge["amount_captured"]
-    refund = _new_refund(account, charge, rest, params)
+    refund = new_refund(account, charge, rest, params)
     if "card" in refund["destination_details"]:
         refund["destination_details"]["card"] = {"type": "reversal"}
-    return _record(account, remember(account, charge, released=rest), refund)
+    return record(account, remember(account, charge, released=rest), refund)
 
 
-def _new_refund(account: Account, charge: Json, amount: int, params: Json) -> Json:
+def new_refund(account: Account, charge: Json, amount: int, params: Json) -> Json:
     kind = charge["payment_method_details"]["type"]
     destination: Json = {"type": kind}
     if kind == "card":
@@ -234,12 +244,14 @@ def _new_refund(account: Account, charge: Json, amount: int, params: Json) -> Js
     }
 
 
-def _record(account: Account, before: Json, refund: Json) -> Json:
-    refund = account.add(refund)
+def record(account: Account, before: Json, refund: Json, undone: Json | None = None) -> Json:
+    refund = account.add(refund, undone)
     charge = before | {"amount_refunded": before["amount_refunded"] + refund["amount"]}
     charge["refunded"] = refundable(account, charge) == 0
     earlier = account.private(charge).get("refunds", [])
     charge = remember(account, charge, refunds=[refund["id"], *earlier])
+    hooks.notify(account, "refund.added", refund)
+    refund = account.require("refund", refund["id"])
     account.emit("refund.created", refund)
     account.emit("charge.refunded", charge, before)
     return refund

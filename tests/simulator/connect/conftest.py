@@ -1,0 +1,45 @@
+import pytest
+
+REQUESTED = {"requested": True}
+
+
+@pytest.fixture
+def new_seller(api, account):
+    """Makes a connected account that can take charges and payouts, and returns its id."""
+
+    def new_seller(name="Fern Pottery", **changes):
+        params = {
+            "type": "custom",
+            "capabilities": {"card_payments": REQUESTED, "transfers": REQUESTED},
+            "business_type": "company",
+            "company": {"name": name},
+            "business_profile": {"name": name, "mcc": "5734", "url": "https://fern.example.com"},
+            "external_account": "btok_us_verified",
+            "tos_acceptance": {"date": account.now, "ip": "203.0.113.7"},
+        }
+        return api.accounts.create({k: v for k, v in (params | changes).items() if v}).id
+
+    return new_seller
+
+
+@pytest.fixture
+def seller(new_seller):
+    return new_seller()
+
+
+@pytest.fixture
+def pay(api):
+    """Confirms a payment, on a connected account if one is given, and returns the intent."""
+
+    def pay(on=None, amount=10_000, card="visa", **params):
+        params = {
+            "amount": amount,
+            "currency": "usd",
+            "payment_method": f"pm_card_{card}",
+            "allowed_payment_method_types": ["card"],
+            "confirm": True,
+            **params,
+        }
+        return api.payment_intents.create(params, {"stripe_account": on})
+
+    return pay
