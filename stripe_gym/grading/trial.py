@@ -123,7 +123,7 @@ class Trial:
     def request(
         self, method: str, path: str, body: Any = None, headers: Mapping[str, str] | None = None
     ) -> Reply:
-        """Sends `body` as JSON to the server. One that keeps missing its deadline is given up."""
+        """Sends `body` as JSON, unless it is bytes. A server that keeps timing out is given up."""
         if self._timeouts >= _MOST_TIMEOUTS:
             return Reply(0, "the server had stopped answering")
         ours, theirs = socket.socketpair()
@@ -191,7 +191,7 @@ def _exchange(
 ) -> Reply:
     client = http.client.HTTPConnection("localhost", PORT)
     client.sock = connection.dup()  # The client closes its own, and the deadline needs ours.
-    content = None if body is None else json.dumps(body).encode()
+    content = body if isinstance(body, bytes | None) else json.dumps(body).encode()
     kind = {"Content-Type": "application/json"} if content else {}
     try:
         with contextlib.closing(client):

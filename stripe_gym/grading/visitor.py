@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from http.cookies import CookieError, SimpleCookie
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -41,6 +41,7 @@ class Sent:
     path: str  # With its query.
     kind: str  # "document", "fetch", "xhr", "script" and so on.
     body: bytes
+    headers: Mapping[str, str]  # By their names in lower case. Cookies are not among them.
 
 
 class Visitor(Controls):
@@ -181,7 +182,8 @@ class Visitor(Controls):
     def _remember(self, request: Request) -> None:
         if request.url.startswith(f"{self._origin}/") and len(self.sent) < _MAX_REMEMBERED:
             path, body = request.url.removeprefix(self._origin), request.post_data_buffer or b""
-            self.sent.append(Sent(request.method, path, request.resource_type, body))
+            kind, headers = request.resource_type, request.headers
+            self.sent.append(Sent(request.method, path, kind, body, headers))
 
     def _keep_cookie(self, header: str) -> None:
         with contextlib.suppress(CookieError):

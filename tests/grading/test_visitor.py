@@ -13,6 +13,7 @@ SERVER = """
 const app = require("express")();
 app.post("/sign-in", (_, reply) => reply.cookie("who", "ada").json({}));
 app.get("/who", (request, reply) => reply.json(request.headers.cookie ?? "nobody"));
+app.post("/echo", (request, reply) => request.pipe(reply));
 app.get("/unread", (_, reply) => reply.set("Cache-Control", "no-store").json({}));
 app.use(require("express").static("."));
 app.listen(4242);
@@ -85,6 +86,15 @@ def test_each_visitor_has_its_own_cookies(trial):
     assert visitor.open("/") and visitor.click('Who\'s there? ("me")')
     assert "[Hello, who=ada]" in visitor.text()
     assert ("GET", "/who") in [(sent.method, sent.path) for sent in visitor.sent]
+
+
+def test_a_request_of_the_page_can_be_repeated(trial):
+    visitor = trial.visitor()
+    visitor.open("/")
+    visitor.evaluate("fetch('/echo', {method: 'POST', headers: {'X-Tea': 'oolong'}, body: 'a=1'})")
+    sent = visitor.sent[-1]
+    assert sent.headers["x-tea"] == "oolong"
+    assert trial.request(sent.method, sent.path, sent.body, sent.headers).text == "a=1"
 
 
 def test_a_frame_that_only_names_stripe_is_not_checkout(trial):
