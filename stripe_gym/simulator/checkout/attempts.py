@@ -14,6 +14,7 @@ from stripe_gym.simulator.checkout.sessions import (
     intent_settings,
     open_intent,
 )
+from stripe_gym.simulator.checkout.ui_modes import resume_url
 from stripe_gym.simulator.payments.common import remember
 from stripe_gym.simulator.store import Json
 
@@ -78,9 +79,8 @@ def _confirm(account: Account, session: Json, details: Details, method: Json, am
 
     intent = open_intent(account, session, kind, wanted)
     confirm = payments.confirm_payment_intent if amount else payments.confirm_setup_intent
-    if session["url"]:  # An embedded page shows the challenge itself.
-        wanted["return_url"] = f"{session['url']}?resume"
-    return confirm(account, intent["id"], wanted | {"payment_method": method_id})
+    wanted |= {"payment_method": method_id, "return_url": resume_url(account, session)}
+    return confirm(account, intent["id"], wanted)
 
 
 def _payment_settings(session: Json, params: Json, details: Details, amount: int) -> Json:

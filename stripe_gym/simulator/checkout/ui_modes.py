@@ -1,5 +1,7 @@
 """Where a session's page appears, and how the customer leaves it."""
 
+from urllib.parse import urlencode
+
 from stripe_gym.simulator.account import Account
 from stripe_gym.simulator.api.errors import invalid, missing, not_modelled
 from stripe_gym.simulator.api.validation import check_url
@@ -8,6 +10,7 @@ from stripe_gym.simulator.versions.releases import DAHLIA
 
 HOSTED = "hosted_page"
 EMBEDDED = "embedded_page"
+EMBEDDED_PATH = "/c/embedded/"
 _REFUSED = {
     HOSTED: ("return_url", "redirect_on_completion", "permissions"),
     EMBEDDED: ("success_url", "cancel_url"),
@@ -42,6 +45,14 @@ def ui_fields(account: Account, session_id: str, params: Json) -> Json:
         "ui_mode": EMBEDDED,
         "url": None,
     }
+
+
+def resume_url(account: Account, session: Json) -> str:
+    """Where an open session's page goes on after 3-D Secure."""
+    if session["ui_mode"] == HOSTED:
+        return f"{session['url']}?resume"
+    query = urlencode({"client_secret": session["client_secret"], "key": account.publishable_key})
+    return f"{account.checkout_base_url}{EMBEDDED_PATH}{session['id']}?{query}&resume"
 
 
 def _check_embedded(params: Json) -> None:

@@ -1,56 +1,57 @@
 """The bank's 3-D Secure page, at an intent's `next_action.redirect_to_url.url`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from urllib.parse import urlencode
 
 from stripe_gym.simulator.account import Account
 from stripe_gym.simulator.api.errors import ApiError
 from stripe_gym.simulator.checkout.attempts import session_of
-from stripe_gym.simulator.messages import Response
+from stripe_gym.simulator.checkout.ui_modes import HOSTED
+from stripe_gym.simulator.messages import Request, Response
 from stripe_gym.simulator.payments import complete_challenge
 from stripe_gym.simulator.payments.intents import NAMES
 from stripe_gym.simulator.store import Json
-from stripe_gym.simulator.web.rendering import leave, redirect, render
+from stripe_gym.simulator.web.rendering import (
+    is_framed,
+    leave,
+    parse_form,
+    posted_form,
+    redirect,
+    render,
+)
 from stripe_gym.simulator.web.wording import format_money
 
 _FAILED = ("canceled", "requires_payment_method")
+_OVER = "This authentication is over"
 
 
-def challenge_page(
-    accounts: Iterable[Account], query: Mapping[str, str], posted: Mapping[str, str]
-) -> Response:
+def challenge_page(accounts: Iterable[Account], request: Request) -> Response:
+    query = parse_form(request.query)
     kind = next((kind for kind in NAMES if kind in query), "payment_intent")
     for account in accounts:
         intent = account.find(kind, query.get(kind, ""))
         if intent and intent["client_secret"] == query.get(f"{kind}_client_secret"):
             account.catch_up()
-            intent = account.require(kind, intent["id"])
-            return _page(account, intent, posted, framed="modal" in query)
+            return _page(account, account.require(kind, intent["id"]), request)
     return _notice(404, "This authentication was not found")
 
 
-def answered(account: Account, intent: Json, posted: Mapping[str, str]) -> Json:
-    """The intent after the posted answer, or as it was if that is no answer to its challenge."""
-    # An answer from an older tab must not approve a newer attempt, for another amount.
-    is_current = posted.get("attempt") == intent["payment_method"]
-    is_answer = is_current and posted.get("answer") in ("complete", "fail")
-    if intent["status"] != "requires_action" or not is_answer:
-        return intent
-    return _answer(account, intent, passed=posted["answer"] == "complete")
-
-
-def _page(account: Account, intent: Json, posted: Mapping[str, str], *, framed: bool) -> Response:
-    intent = answered(account, intent, posted)
+def _page(account: Account, intent: Json, request: Request) -> Response:
+    posted = posted_form(request)
     if intent["status"] == "requires_action":
-        return question(account, intent, framed=framed)
-    if framed:
-        return _notice(200, "This authentication is over", framed=True, report={"type": "answered"})
+        # An answer from an older tab must not approve a newer attempt, for another amount.
+        is_current = posted.get("attempt") == intent["payment_method"]
+        if not is_current or posted.get("answer") not in ("complete", "fail"):
+            return _question(account, intent, framed=is_framed(request))
+        intent = _answer(account, intent, passed=posted["answer"] == "complete")
+    if "modal" in parse_form(request.query):  # Stripe.js opened it, and closes it.
+        return _notice(200, _OVER, framed=True, report={"type": "answered"})
     return_url = account.private(intent).get("return_url")
     session = session_of(account, intent)
-    if session and session["status"] == "complete" and session["success_url"]:
+    if session and session["status"] == "complete" and session["ui_mode"] == HOSTED:
         return leave(session, "success_url")
     if return_url is None:
-        return _notice(200, "This authentication is over")
+        return _notice(200, _OVER)
     return redirect(return_url if session else _with_outcome(return_url, intent))
 
 
@@ -62,7 +63,7 @@ def _answer(account: Account, intent: Json, *, passed: bool) -> Json:
         return complete_challenge(account, intent["id"], passed=False)
 
 
-def question(account: Account, intent: Json, *, framed: bool) -> Response:
+def _question(account: Account, intent: Json, *, framed: bool) -> Response:
     card = account.require("payment_method", intent["payment_method"]).get("card")
     return render(
         200,

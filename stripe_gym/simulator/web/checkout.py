@@ -17,7 +17,6 @@ from stripe_gym.simulator.store import Json
 from stripe_gym.simulator.web.answers import Answers
 from stripe_gym.simulator.web.brand import brand_of
 from stripe_gym.simulator.web.cart import Cart
-from stripe_gym.simulator.web.challenge import question
 from stripe_gym.simulator.web.fields import WALLET_CODE
 from stripe_gym.simulator.web.form import Form, build_form
 from stripe_gym.simulator.web.rendering import exit_url, leave, message, redirect, render
@@ -30,7 +29,6 @@ class CheckoutPage:
         self, account: Account, session: Json, posted: Mapping[str, str], language: str
     ) -> None:
         self.posted = posted
-        self._is_embedded = session["ui_mode"] == EMBEDDED
         self._account, self._session, self._language = account, session, language
         self._params = creation_params(account, session["id"])
         action = posted.get("action")
@@ -55,7 +53,7 @@ class CheckoutPage:
             200,
             "checkout.html",
             language,
-            framed=self._is_embedded,
+            framed=session["ui_mode"] == EMBEDDED,
             brand=brand_of(session["branding_settings"]),
             has_back_link=session["cancel_url"] is not None,
             summary=summary,
@@ -81,8 +79,6 @@ class CheckoutPage:
             is_card = error.body()["error"]["type"] == "card_error"
             return self.show(_reason(error.message, is_card, self._language))
         if intent and intent["status"] == "requires_action":
-            if self._is_embedded:
-                return question(account, intent, framed=True)
             return redirect(intent["next_action"]["redirect_to_url"]["url"])
         if intent and intent["status"] == "requires_payment_method":
             return self.show(_failure(intent, self._language))

@@ -1,21 +1,19 @@
 """Embedded Checkout: the hosted page's form, in a frame that Stripe.js mounts.
 
-The frame stays at one address, /c/embedded/<session id>, through declines and 3-D Secure.
+Its address is /c/embedded/<session id>. For 3-D Secure the frame goes to the bank's page and back.
 """
 
 from collections.abc import Iterable, Mapping
 
 from stripe_gym.simulator.account import Account
 from stripe_gym.simulator.api.auth import masked
-from stripe_gym.simulator.checkout.sessions import KIND, require_session, session_intents
+from stripe_gym.simulator.checkout.sessions import KIND, require_session
+from stripe_gym.simulator.checkout.ui_modes import EMBEDDED_PATH
 from stripe_gym.simulator.messages import Request, Response
 from stripe_gym.simulator.store import Json
-from stripe_gym.simulator.web.challenge import answered
 from stripe_gym.simulator.web.checkout import CheckoutPage, completed, resumed
-from stripe_gym.simulator.web.rendering import message, parse_form, posted_form
+from stripe_gym.simulator.web.rendering import is_framed, message, parse_form, posted_form
 from stripe_gym.simulator.web.wording import page_language
-
-EMBEDDED_PATH = "/c/embedded/"
 
 
 def embedded_page(accounts: Iterable[Account], request: Request) -> Response:
@@ -35,28 +33,26 @@ def embedded_page(accounts: Iterable[Account], request: Request) -> Response:
     if query.get("client_secret", "") != account.private(session).get("client_secret"):
         return _refusal("The client secret is not that of an embedded Checkout Session.", language)
     language = page_language(session["locale"], accepted)
-    return _page(account, session, posted_form(request), language)
+    return _page(account, session, posted_form(request), language, is_back="resume" in query)
 
 
 def _is_for_frame(request: Request) -> bool:
     """The frame itself, or the form's own fetch of a new summary."""
     wanted = request.headers.get("sec-fetch-dest"), request.headers.get("sec-fetch-site")
-    return wanted[0] == "iframe" or wanted == ("empty", "same-origin")
+    return is_framed(request) or wanted == ("empty", "same-origin")
 
 
-def _page(account: Account, session: Json, posted: Mapping[str, str], language: str) -> Response:
-    if "answer" in posted:
-        for intent in session_intents(account, session):
-            answered(account, intent, posted)
-        session = require_session(account, session["id"])
+def _page(
+    account: Account, session: Json, posted: Mapping[str, str], language: str, *, is_back: bool
+) -> Response:
     business = session["branding_settings"]["display_name"]
     if session["status"] == "expired":
         return message(410, "expired", language, business, framed=True)
-    if session["status"] == "complete" and posted:
+    if session["status"] == "complete" and (posted or is_back):
         return completed(session, language)
     if session["status"] == "complete":
         return message(200, "complete", language, business, framed=True)
-    if "answer" in posted:
+    if is_back and not posted:
         return resumed(account, session, language)
     page = CheckoutPage(account, session, posted, language)
     return page.submit() if posted.get("action") == "submit" else page.show()

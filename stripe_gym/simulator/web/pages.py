@@ -7,18 +7,17 @@ from importlib.resources import files
 
 from stripe_gym.simulator.account import Account
 from stripe_gym.simulator.checkout.sessions import KIND, require_session
-from stripe_gym.simulator.checkout.ui_modes import HOSTED
+from stripe_gym.simulator.checkout.ui_modes import EMBEDDED_PATH, HOSTED
 from stripe_gym.simulator.messages import Request, Response
 from stripe_gym.simulator.payments.intents import CHALLENGE_PATH
 from stripe_gym.simulator.store import Json
 from stripe_gym.simulator.web.challenge import challenge_page
 from stripe_gym.simulator.web.checkout import CheckoutPage, resumed
-from stripe_gym.simulator.web.embedded import EMBEDDED_PATH, embedded_page
+from stripe_gym.simulator.web.embedded import embedded_page
 from stripe_gym.simulator.web.rendering import (
     TooManyFieldsError,
     leave,
     message,
-    parse_form,
     posted_form,
 )
 from stripe_gym.simulator.web.wording import page_language
@@ -52,7 +51,7 @@ def _route(accounts: Iterable[Account], request: Request) -> Response:
         content_type = f"{_ASSETS[request.path]}; charset=utf-8"
         return Response(200, asset.read_bytes(), {"Content-Type": content_type})
     if request.path == CHALLENGE_PATH:
-        return challenge_page(accounts, parse_form(request.query), posted_form(request))
+        return challenge_page(accounts, request)
     if request.path.startswith(EMBEDDED_PATH):
         return embedded_page(accounts, request)
     if request.path.startswith(_SESSION_PATH):

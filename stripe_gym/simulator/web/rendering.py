@@ -35,6 +35,10 @@ def leave(session: Json, url_name: str) -> Response:
     return redirect(exit_url(session, url_name))
 
 
+def is_framed(request: Request) -> bool:
+    return request.headers.get("sec-fetch-dest") == "iframe"
+
+
 def posted_form(request: Request) -> dict[str, str]:
     return parse_form(request.body.decode(errors="replace") if request.method == "POST" else "")
 

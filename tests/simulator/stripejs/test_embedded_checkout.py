@@ -37,11 +37,12 @@ def test_a_decline_and_a_failed_challenge_stay_in_the_frame_and_a_payment_leaves
     pay(shop, "4000002760003184")
     shop.press("Fail")
     expect(shop.frame().get_by_role("alert")).to_contain_text("unable to authenticate")
-    pay(shop, "4000002760003184")
-    expect(shop.frame().get_by_role("heading")).to_have_text("3-D Secure test page")
     address = f"https://checkout.stripe.com/c/embedded/{session.id}?"
     assert shop.page.frame("embedded-checkout").url.startswith(address)
-    assert "4000" not in shop.run("return JSON.stringify(heard)")
+    pay(shop, "4000002760003184")
+    expect(shop.frame().get_by_role("heading")).to_have_text("3-D Secure test page")
+    assert shop.page.frame("embedded-checkout").url.startswith("https://hooks.stripe.com/")
+    assert "4000002760003184" not in shop.run("return JSON.stringify(heard)")
 
     shop.press("Complete")
 
