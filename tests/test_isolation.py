@@ -116,12 +116,16 @@ def test_the_browser_reaches_no_listener_of_the_hosts(player, listeners):
     assert "gathering complete" in page
 
 
-@pytest.mark.parametrize("url", [GRADER.as_uri(), "file:///proc/self/environ"])
-def test_the_browser_reads_no_host_file(player, url):
-    for address in (url, f"view-source:{url}", f" {url.upper()}"):
-        assert "only http:// and https://" in player.browser_navigate(url=address)
-    page = f"""<iframe src="{url}"></iframe><a href="{url}">link</a>
+def test_the_browser_reads_no_host_file(player):
+    urls, reads = [GRADER.as_uri(), "file:///proc/self/environ"], ""
+    for url in urls:
+        for address in (url, f"view-source:{url}", f" {url.upper()}"):
+            assert "only http:// and https://" in player.browser_navigate(url=address)
+        reads += f"""<iframe src="{url}"></iframe>
         <script>fetch("{url}").then(r => r.text()).then(t => document.body.append(t))</script>"""
-    shown = player.serve({"index.html": page}) + player.browser_click(ref="e1")
+    links = "".join(f'<a href="{url}">link</a>' for url in urls)
+    shown = player.serve({"index.html": links, "reads.html": reads})
+    shown += player.browser_click(ref="e1") + player.browser_click(ref="e2")
+    shown += player.browser_navigate(url="localhost:4242/reads.html")
     assert "Not allowed to load local resource" in shown
     assert SECRET not in shown and "import json" not in shown

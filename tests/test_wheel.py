@@ -1,6 +1,7 @@
 """The package as users install it."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -12,8 +13,11 @@ from pathlib import Path
 import pytest
 from uv import find_uv_bin
 
+from stripe_gym.registry import env_ids
+from stripe_gym.sandbox import downloads
+
 ROOT = Path(__file__).parents[1]
-EPISODE = ["eval", "--env", "all", "--agent", "oracle", "--difficulty", "easy", "--seeds", "0:1"]
+EPISODE = ["eval", "--agent", "oracle", "--difficulty", "easy", "--seeds", "0:1"]
 
 
 def run(*command, **options):
@@ -79,11 +83,16 @@ def test_installed_outside_a_virtual_environment_it_plays_and_stays_sealed(wheel
 
     for test in ("conftest.py", "test_isolation.py"):
         shutil.copy(ROOT / "tests" / test, outside)
+    # The toolchain is built again, from that Python. What it downloads does not depend on it.
+    (outside / "cache").mkdir()
+    for folder in (downloads.node(), downloads.node_packages(), downloads.python_packages()):
+        (outside / "cache" / folder.name).symlink_to(folder)
     variables = os.environ | {"STRIPE_GYM_CACHE": str(outside / "cache"), "PYTHONPATH": ""}
     there = {"cwd": outside, "env": variables}
     assert str(packages) in run(python, "-c", "import stripe_gym; print(stripe_gym)", **there)
     assert " passed" in run(python, "-m", "pytest", "test_isolation.py", **there)
-    assert "1.000" in run(python, "-m", "stripe_gym.cli", *EPISODE, "--workers", "0", **there)
+    in_process = ["--env", "StripeBookings-v0", "--workers", "0"]
+    assert "1.000" in run(python, "-m", "stripe_gym.cli", *EPISODE, *in_process, **there)
 
 
 @pytest.mark.acceptance
@@ -92,4 +101,5 @@ def test_pip_installs_it_with_its_dependencies(wheel, tmp_path, source):
     run(sys.executable, "-m", "venv", tmp_path / "venv")
     scripts = tmp_path / "venv/bin"
     run(scripts / "pip", "install", wheel if source == "wheel" else f"git+{ROOT.as_uri()}")
-    assert "1.000" in run(scripts / "stripe-gym", *EPISODE, cwd=tmp_path)
+    summary = run(scripts / "stripe-gym", *EPISODE, "--env", "all", cwd=tmp_path)
+    assert all(re.search(rf"{env_id}\s+oracle\s+1\s+1\.000", summary) for env_id in env_ids())

@@ -76,7 +76,10 @@ def test_bad_input_is_named_without_a_traceback(arguments, message, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-@pytest.mark.parametrize(("stop", "workers"), [(signal.SIGINT, "0"), (signal.SIGKILL, "1")])
+@pytest.mark.parametrize(
+    ("stop", "workers"),
+    [(signal.SIGINT, "0"), pytest.param(signal.SIGKILL, "1", marks=pytest.mark.acceptance)],
+)
 def test_a_stopped_eval_leaves_nothing_running_and_resumes(tmp_path, stop, workers):
     command = [
         *EVAL,
@@ -91,7 +94,9 @@ def test_a_stopped_eval_leaves_nothing_running_and_resumes(tmp_path, stop, worke
     ]
     command += ["--concurrency", "2"]
     results = tmp_path / "results.jsonl"
-    with subprocess.Popen([*COMMAND, *command], stderr=subprocess.PIPE, text=True) as first:
+    # A shell's background job ignores Ctrl-C, and so would its children.
+    listening = ["env", "--default-signal=INT", *COMMAND, *command]
+    with subprocess.Popen(listening, stderr=subprocess.PIPE, text=True) as first:
         while not (results.exists() and results.read_text().endswith("\n")):
             with pytest.raises(subprocess.TimeoutExpired):
                 first.wait(0.05)
