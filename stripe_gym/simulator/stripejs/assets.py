@@ -5,27 +5,46 @@ import re
 from functools import cache
 from importlib.resources import files
 
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
 from stripe_gym.simulator.messages import Request, Response
+from stripe_gym.simulator.payments.cards import cards
 from stripe_gym.simulator.versions.releases import supported_versions
+from stripe_gym.simulator.web.form import every_country
+from stripe_gym.simulator.web.wording import country_name
 
 _SCRIPT_PATH = re.compile(r"/v3/?|/(?P<release>v3|[a-z]+)/stripe\.js")
-_PAGE_SCRIPTS = ("basics", "frames", "embedded", "stripe")
+_FRAME_PATH = re.compile(r"/v3/elements-inner-(card|cardNumber|cardExpiry|cardCvc|payment)\.html")
+_PAGE_SCRIPTS = (
+    "shared/api.js",
+    "page/basics.js",
+    "page/frames.js",
+    "page/embedded.js",
+    "page/element.js",
+    "page/elements.js",
+    "page/cards.js",
+    "page/intent.js",
+    "page/confirming.js",
+    "page/stripe.js",
+)
+_SCRIPT_HEADERS = {
+    "Content-Type": "text/javascript; charset=utf-8",
+    "Access-Control-Allow-Origin": "*",
+}
 
 
 def is_asset(path: str) -> bool:
-    return _SCRIPT_PATH.fullmatch(path) is not None
+    return bool(_SCRIPT_PATH.fullmatch(path) or _FRAME_PATH.fullmatch(path))
 
 
 def handle_asset(request: Request) -> Response:
     if request.method not in ("GET", "HEAD"):
         return Response(405, headers={"Allow": "GET, HEAD"})
+    if match := _FRAME_PATH.fullmatch(request.path):
+        return Response(200, _frame(match[1]), {"Content-Type": "text/html; charset=utf-8"})
     match = _SCRIPT_PATH.fullmatch(request.path)
     if match and (release := match["release"] or "v3") in _api_versions():
-        headers = {
-            "Content-Type": "text/javascript; charset=utf-8",
-            "Access-Control-Allow-Origin": "*",
-        }
-        return Response(200, _script(release), headers)
+        return Response(200, _script(release), _SCRIPT_HEADERS)
     paths = ", ".join(f"/{release}/stripe.js" for release in _api_versions())
     return Response(404, f"Not found. Stripe.js is at {paths}.\n".encode())
 
@@ -39,12 +58,27 @@ def _api_versions() -> dict[str, str | None]:
 
 @cache
 def _script(release: str) -> bytes:
-    """The files of `page/` share one scope, which the merchant's scripts cannot see."""
+    """The files share one scope, which the merchant's scripts cannot see."""
     versions = _api_versions()
     build = {"release": release, "releases": list(versions), "apiVersion": versions[release]}
-    source = "\n".join(_read(f"page/{name}.js") for name in _PAGE_SCRIPTS)
+    source = "\n".join((files(__package__) / path).read_text("utf-8") for path in _PAGE_SCRIPTS)
     return f'((BUILD) => {{\n"use strict";\n{source}}})({json.dumps(build)});\n'.encode()
 
 
-def _read(path: str) -> str:
-    return (files(__package__) / path).read_text(encoding="utf-8")
+@cache
+def _frame(element_type: str) -> bytes:
+    """One document with its script and style, so that a frame costs one request."""
+    templates = Environment(
+        loader=PackageLoader(__package__, "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        keep_trailing_newline=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    html = templates.get_template("frame/element.html").render(
+        type=element_type,
+        countries=((code, country_name(code, "en")) for code in every_country("en")),
+        card_countries={one.number: one.country for one in cards().values() if one.country != "US"},
+    )
+    return html.encode()

@@ -143,7 +143,7 @@ def _billing_address(profile: Profile, session: Json, language: str) -> Iterator
     )
     if not is_required and not needs_location:
         return
-    country = _country("bill", _every_country(language), profile, language)
+    country = _country("bill", every_country(language), profile, language)
     if is_required:
         fields = [country, *_street_address("bill", language)]
         yield Section(text["address.billing"], fields, joined=True)
@@ -179,7 +179,7 @@ def _countries(codes: Iterable[str], language: str) -> list[str]:
 
 
 @cache
-def _every_country(language: str) -> list[str]:
+def every_country(language: str) -> list[str]:
     fields = schema.resource("checkout.session").fields
     collection = next(field for field in fields if field.name == "shipping_address_collection")
     return _countries(set(collection.children[0].enum) - {"ZZ"}, language)

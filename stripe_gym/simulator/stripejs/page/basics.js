@@ -1,11 +1,10 @@
-// Addresses, releases and the errors that a developer gets. BUILD comes from assets.py.
-
-const OWN_ORIGIN = new URL(document.currentScript?.src || "https://js.stripe.com").origin;
-
-// A standalone simulator has one address for all of Stripe's hosts.
-const originOf = (host) => OWN_ORIGIN.replace("//js.stripe.com", `//${host}.stripe.com`);
+// Releases, and the errors that a developer gets. BUILD comes from assets.py.
 
 const since = (release) => BUILD.releases.indexOf(BUILD.release) >= BUILD.releases.indexOf(release);
+
+const words = (text) => text.trim().split(/\s+/);
+
+const typed = (type, names) => Object.fromEntries(words(names).map((name) => [name, type]));
 
 class IntegrationError extends Error {
   name = "IntegrationError";
@@ -14,10 +13,8 @@ class IntegrationError extends Error {
 const notModelled = (what) =>
   new IntegrationError(`Stripe has ${what}, but this simulator does not model it.`);
 
-const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
-
 function invalidValue(method, name, wanted, value) {
-  const shown = typeof value === "string" ? value || "''" : value === null ? "null" : typeof value;
+  const shown = value && ["object", "function"].includes(typeof value) ? typeof value : value === "" ? "''" : String(value);
   return new IntegrationError(
     `Invalid value for ${method}: ${name} should be ${wanted}. You specified: ${shown}.`,
   );
@@ -29,10 +26,24 @@ function checkOptions(method, options, types) {
   for (const [name, value] of Object.entries(options)) {
     if (!Object.hasOwn(types, name)) {
       console.warn(`Unrecognized ${method} parameter: ${name} is not a recognized parameter.`);
-    } else if (value !== undefined && value !== null && typeof value !== types[name]) {
+    } else if (value !== undefined && value !== null && ![typeof value, "any"].includes(types[name])) {
       throw invalidValue(method, name, `${types[name] === "object" ? "an" : "a"} ${types[name]}`, value);
     }
   }
+}
+
+function refuseUnmodelled(method, options, names) {
+  const name = names.find((each) => options?.[each]);
+  if (name) throw notModelled(`the ${method} option ${name}`);
+}
+
+// `{[name]: answer}`, or the answer itself if it is an `{error}`.
+const resultAs = (name, answer) => (answer.error ? { error: answer.error } : { [name]: answer });
+
+// The promise of a call that leaves the page never settles.
+function leaveFor(url) {
+  location.assign(url);
+  return new Promise(() => {});
 }
 
 const SECRET_OWNERS = { pi: "PaymentIntent", seti: "SetupIntent", cs: "Checkout Session" };

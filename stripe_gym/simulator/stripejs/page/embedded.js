@@ -9,9 +9,8 @@ const UNMODELLED_EMBEDDED_OPTIONS = ["onShippingDetailsChange", "onLineItemsChan
 
 let hasEmbeddedCheckout = false;
 
-async function createEmbeddedCheckout(client, method, options) {
-  const unmodelled = UNMODELLED_EMBEDDED_OPTIONS.find((name) => options?.[name]);
-  if (unmodelled) throw notModelled(`the ${method} option ${unmodelled}`);
+async function createEmbeddedCheckout(identity, method, options) {
+  refuseUnmodelled(method, options, UNMODELLED_EMBEDDED_OPTIONS);
   checkOptions(method, options, EMBEDDED_OPTIONS);
   if (Boolean(options.clientSecret) === Boolean(options.fetchClientSecret)) {
     throw new IntegrationError(
@@ -25,7 +24,7 @@ async function createEmbeddedCheckout(client, method, options) {
   try {
     const secret = options.clientSecret || (await fetchedSecret(options.fetchClientSecret));
     const sessionId = idInSecret(method, secret, ["cs"]);
-    const query = new URLSearchParams({ client_secret: secret, ...client.identity });
+    const query = new URLSearchParams({ client_secret: secret, ...identity });
     return embeddedCheckout(`${originOf("checkout")}/c/embedded/${sessionId}?${query}`, options);
   } catch (error) {
     hasEmbeddedCheckout = false;

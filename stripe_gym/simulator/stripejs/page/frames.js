@@ -2,6 +2,11 @@
 
 let framesMade = 0;
 
+// The merchant's style sheets must not hide or reshape what is ours.
+function forceStyle(node, style) {
+  for (const [name, value] of Object.entries(style)) node.style.setProperty(name, value, "important");
+}
+
 class Frame {
   #origin;
   #onMessage;
@@ -14,10 +19,7 @@ class Frame {
       title,
       src: url,
     });
-    const reset = { display: "block", width: "100%", border: "0", margin: "0", padding: "0" };
-    for (const [name, value] of Object.entries({ ...reset, ...style })) {
-      this.node.style.setProperty(name, value, "important");
-    }
+    forceStyle(this.node, { display: "block", width: "100%", border: "0", margin: "0", padding: "0", ...style });
     addEventListener("message", this.#listen);
   }
 
@@ -32,7 +34,7 @@ class Frame {
 
   #listen = ({ source, origin, data }) => {
     if (source !== this.node.contentWindow || origin !== this.#origin) return;
-    if (data.type === "resize") this.node.style.setProperty("height", `${data.height}px`, "important");
+    if (data.type === "resize") forceStyle(this.node, { height: `${data.height}px` });
     else this.#onMessage(data);
   };
 }

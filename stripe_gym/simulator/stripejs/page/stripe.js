@@ -1,5 +1,71 @@
 // window.Stripe, and the methods of each release.
 
+// The release that removed each, and what to use instead.
+const REMOVED_METHODS = {
+  redirectToCheckout: ["clover", "the Checkout Session's url"],
+  initCheckout: ["dahlia", "stripe.initCheckoutElementsSdk()"],
+  initEmbeddedCheckout: ["dahlia", "stripe.createEmbeddedCheckoutPage()"],
+  handleCardPayment: ["dahlia", "stripe.confirmCardPayment()"],
+  confirmPaymentIntent: ["dahlia", "stripe.confirmCardPayment()"],
+  handleCardSetup: ["dahlia", "stripe.confirmCardSetup()"],
+  confirmSetupIntent: ["dahlia", "stripe.confirmCardSetup()"],
+  createSource: ["dahlia", "stripe.createPaymentMethod()"],
+  retrieveSource: ["dahlia", "the PaymentMethods API"],
+};
+const UNMODELLED_METHODS = [
+  ...words(`
+    collectBankAccountForPayment collectBankAccountForSetup collectBankAccountToken
+    collectFinancialConnectionsAccounts createConfirmationToken createEphemeralKeyNonce
+    createRadarSession createSource initCheckout initCheckoutElementsSdk initCheckoutFormSdk
+    initializePricing paymentRequest processOrder retrieveOrder retrieveSource verifyIdentity
+    verifyMicrodepositsForPayment verifyMicrodepositsForSetup`),
+  ...words(`
+    AcssDebit Affirm AfterpayClearpay Alipay AuBecsDebit Bancontact Billie Blik Boleto Cashapp
+    CustomerBalance Eps Fpx Giropay GrabPay Ideal Klarna Konbini Mobilepay Multibanco Oxxo P24
+    PayByBank PayNow PayPal Pix PromptPay SepaDebit Sofort Twint UsBankAccount WechatPay`,
+  ).map((type) => `confirm${type}Payment`),
+  ...words(`
+    AcssDebit AmazonPay AuBecsDebit BacsDebit Bancontact Blik Cashapp Ideal PayPal SepaDebit Sofort
+    UsBankAccount`,
+  ).map((type) => `confirm${type}Setup`),
+];
+
+// Each takes the caller's identity, its own name for error messages, and the caller's arguments.
+const METHODS = {
+  elements: (identity, _, options = {}) => new ElementGroup(identity, options).handle,
+  createToken: (identity, _, ...given) => createToken(identity, ...given),
+  createPaymentMethod: (identity, _, ...given) => createPaymentMethod(identity, ...given),
+  createEmbeddedCheckoutPage: createEmbeddedCheckout,
+  initEmbeddedCheckout: createEmbeddedCheckout,
+  redirectToCheckout,
+  confirmCardPayment: withArguments(confirmCard, "pi"),
+  confirmCardSetup: withArguments(confirmCard, "seti"),
+  confirmPayment: withArguments(confirmWithElements, "pi"),
+  confirmSetup: withArguments(confirmWithElements, "seti"),
+  retrievePaymentIntent: withArguments(retrieveIntent, "pi"),
+  retrieveSetupIntent: withArguments(retrieveIntent, "seti"),
+  handleCardAction: (identity, method, secret) => handleAction(identity, method, secret, { isManual: true }),
+  handleNextAction: (identity, method, options) => handleAction(identity, method, options?.clientSecret, {}),
+  handleCardPayment: withArguments(confirmCardTheOldWay, "pi", true),
+  confirmPaymentIntent: withArguments(confirmCardTheOldWay, "pi", false),
+  handleCardSetup: withArguments(confirmCardTheOldWay, "seti", true),
+  confirmSetupIntent: withArguments(confirmCardTheOldWay, "seti", false),
+  registerAppInfo() {},
+  _registerWrapper() {},
+};
+
+function withArguments(action, ...fixed) {
+  return (identity, method, ...given) => action(identity, method, ...fixed, ...given);
+}
+
+function redirectToCheckout(_, method, options) {
+  refuseUnmodelled(method, options, ["items", "lineItems"]);
+  if (!/^cs_\w+$/.test(options?.sessionId) || options.sessionId.includes("_secret_")) {
+    throw invalidValue(method, "sessionId", "the id of a Checkout Session", options?.sessionId);
+  }
+  return leaveFor(`${originOf("checkout")}/c/pay/${options.sessionId}`);
+}
+
 function checkKey(key) {
   if (key === undefined) {
     throw new IntegrationError("Missing value for Stripe(): apiKey should be a string.");
@@ -15,21 +81,39 @@ function checkKey(key) {
   }
 }
 
-function Stripe(key, options = {}) {
+// The parameters that say who is calling the API.
+function identityOf(key, options) {
   checkKey(key);
-  const client = { identity: { key: key.trim() } };
-  const stripe = { _registerWrapper() {}, registerAppInfo() {} };
-  for (const name of ["createEmbeddedCheckoutPage", "initEmbeddedCheckout"]) {
-    stripe[name] = (options) => createEmbeddedCheckout(client, `${name}()`, options);
+  checkOptions("Stripe()", options, {
+    ...typed("string", "apiVersion locale stripeAccount"),
+    ...typed("object", "betas developerTools"),
+  });
+  if (BUILD.apiVersion && options.apiVersion) {
+    console.warn(`Stripe() ignores apiVersion: Stripe.js ${BUILD.release} speaks ${BUILD.apiVersion}.`);
   }
-  if (since("dahlia")) {
-    stripe.initEmbeddedCheckout = () => {
-      throw new IntegrationError("stripe.initEmbeddedCheckout() has been removed. Please use stripe.createEmbeddedCheckoutPage() instead.");
-    };
+  const version = BUILD.apiVersion ?? options.apiVersion;
+  return {
+    key: key.trim(),
+    ...(version && { _stripe_version: version }),
+    ...(options.stripeAccount && { _stripe_account: options.stripeAccount }),
+  };
+}
+
+function Stripe(key, options) {
+  const identity = identityOf(key, options ?? {});
+  const stripe = {};
+  for (const [name, action] of Object.entries(METHODS)) {
+    stripe[name] = (...given) => action(identity, `stripe.${name}()`, ...given);
   }
-  for (const name of ["elements", "createToken", "createPaymentMethod", "confirmCardPayment"]) {
+  for (const name of UNMODELLED_METHODS) {
     stripe[name] = () => {
       throw notModelled(`stripe.${name}()`);
+    };
+  }
+  for (const [name, [release, successor]] of Object.entries(REMOVED_METHODS)) {
+    if (!since(release)) continue;
+    stripe[name] = () => {
+      throw new IntegrationError(`stripe.${name}() has been removed. Please use ${successor} instead.`);
     };
   }
   return stripe;
