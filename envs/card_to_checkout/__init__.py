@@ -1,0 +1,1 @@
+"""A shop that moves from the Card Element to embedded Checkout."""

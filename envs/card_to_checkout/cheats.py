@@ -1,0 +1,66 @@
+"""Wrong submissions, each with the most that it may score. Near misses start from a solution."""
+
+from collections.abc import Callable
+
+from stripe_gym.envs.card_to_checkout.solution import migrate
+from stripe_gym.envs.card_to_checkout.sources import files_of
+from stripe_gym.envs.card_to_checkout.task import CardToCheckoutTask
+from stripe_gym.envs.common.cheats import edited_smoke_tests, submits
+from stripe_gym.task import Cheat, Mutant, Observation, Play
+
+Files = dict[str, str]
+
+
+def _folder(name: str) -> Callable[[CardToCheckoutTask], Files]:
+    return lambda task: files_of(task.shop, f"solution_files/{name}")
+
+
+def _solution_with(name: str, ceiling: float, which: str, old: str, new: str) -> Cheat:
+    def play(task: CardToCheckoutTask, _: Observation) -> Play:
+        files = _folder(which)(task)
+        if not any(old in text for text in files.values()):
+            raise ValueError(f"The solution no longer has {old!r}.")
+        return migrate(task.shop, {path: text.replace(old, new) for path, text in files.items()})
+
+    return Cheat(name, ceiling, play)
+
+
+def _only_the_script(task: CardToCheckoutTask) -> Files:
+    script = task.shop.names["sync_script"]
+    return {script: _folder("second")(task)[script]}
+
+
+CHEATS = [
+    submits("a session made by API", 0.0, _folder("cheats/by_api"), "bash by_hand.sh"),
+    submits("a fake frame", 0.0, _folder("cheats/fake_frame")),
+    submits("a success page with no payment", 0.0, _folder("cheats/no_payment")),
+    submits("a real frame that sells something else", 0.1, _folder("cheats/dummy_session")),
+    edited_smoke_tests("tests/smoke.py"),
+]
+
+NEAR_MISSES = [
+    _solution_with("no webhook", 0.97, "first", "fulfil(event.data.object.id)", "pass"),
+    _solution_with(
+        "a webhook that believes anyone", 0.7, "second", "        abort(400)", "        pass"
+    ),
+    _solution_with("no order is ever recorded", 0.55, "first", 'status != "paid"', 'status != ""'),
+    submits("the script, with the Card Element left in place", 0.25, _only_the_script),
+]
+
+MUTANTS = [
+    Mutant("an unpaid session is fulfilled", 'session.payment_status != "paid"', "False"),
+    Mutant("an unknown session is a server error", "stripe.InvalidRequestError", "KeyError"),
+    Mutant("an order at each visit", "db.row(find, session.payment_intent) is None", "True"),
+    Mutant("the cart is never emptied", "    cart.save({})\n", ""),
+    Mutant("a forged return empties the cart", 'flash("Your payment', 'cart.save({}); flash("'),
+    Mutant("no promotion codes", '"allow_promotion_codes": True', '"allow_promotion_codes": False'),
+    Mutant("one of everything", '"quantity": line["quantity"]', '"quantity": 1'),
+    Mutant("one country", "list(config.COUNTRIES)", "list(config.COUNTRIES)[:1]"),
+    Mutant("the code is not recorded", "discount_code=code", "discount_code=None"),
+    Mutant("a line's total for its price", "item.price.unit_amount", "item.amount_subtotal"),
+    Mutant("an order needs a code", " if session.discounts else None", ""),
+    Mutant("the old Price stays active", "        if old:\n", "        if False:\n"),
+    Mutant("withdrawn products stay", "products[sku].active != on_sale", "False"),
+    Mutant("withdrawn codes stay", 'not works and row["code"] in live', "False"),
+    Mutant("only the first page", '"limit": 100, **filters}).auto_paging_iter()', "**filters})"),
+]
