@@ -11,6 +11,7 @@ from aiohttp import web
 from stripe_gym.certificates import server_context
 from stripe_gym.sandbox.guest.link import Streams
 from stripe_gym.simulator import Account, handle, stripejs
+from stripe_gym.simulator.connect.embedded import handle_connect
 from stripe_gym.simulator.messages import Request, Response
 from stripe_gym.simulator.server import make_server
 from stripe_gym.simulator.web import handle_page
@@ -33,6 +34,7 @@ class Gateway:
         self.sites: dict[str, Site] = {
             "api.stripe.com": partial(stripejs.handle_api, partial(handle, account)),
             "js.stripe.com": stripejs.handle_asset,
+            "connect-js.stripe.com": partial(handle_connect, [account]),
             "checkout.stripe.com": pages,
             "hooks.stripe.com": pages,
             **sites,

@@ -9,6 +9,7 @@ from stripe_gym.simulator.account import Account, Profile
 from stripe_gym.simulator.api import errors
 from stripe_gym.simulator.api.auth import presented_key, unknown_key
 from stripe_gym.simulator.api.dispatch import error_response, handle
+from stripe_gym.simulator.connect.embedded import handle_connect, is_connect_path
 from stripe_gym.simulator.messages import Request, Response
 from stripe_gym.simulator.versions.releases import parse_version
 
@@ -36,7 +37,8 @@ class Standalone:
             return stripejs.handle_api(self._answer_api, request)
         if stripejs.is_asset(request.path):
             return stripejs.handle_asset(request)
-        response = web.handle_page(map(self._account, self._accounts), request)
+        site = handle_connect if is_connect_path(request.path) else web.handle_page
+        response = site(map(self._account, self._accounts), request)
         if request.method == "POST":
             self.tick()
         return response

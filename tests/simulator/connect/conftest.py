@@ -43,3 +43,16 @@ def pay(api):
         return api.payment_intents.create(params, {"stripe_account": on})
 
     return pay
+
+
+@pytest.fixture
+def secret(api):
+    """Makes an Account Session, and returns its client secret."""
+
+    def secret(seller, component="payments", also=(), **features):
+        components = {name: {"enabled": True} for name in also}
+        components[component] = {"enabled": True, "features": features}
+        session = api.account_sessions.create({"account": seller, "components": components})
+        return session.client_secret
+
+    return secret
