@@ -1,0 +1,1 @@
+"""`StripeEmbeddedCheckout-v0`: move a SaaS from hosted to embedded Checkout."""

@@ -1,0 +1,78 @@
+"""Two solutions. Every name in them is in the task or in the files that they read first."""
+
+import tomllib
+from typing import NamedTuple
+
+from stripe_gym.envs.common.browsing import Window
+from stripe_gym.envs.common.buyers import Buyer
+from stripe_gym.envs.common.steps import bash, write_files
+from stripe_gym.envs.common.templates import render_folder
+from stripe_gym.envs.embedded_checkout.task import PACKAGE, EmbeddedCheckoutTask
+from stripe_gym.envs.saas.app import COMMANDS
+from stripe_gym.envs.saas.playing import build_and_start, choose_plan, read_code, sign_up
+from stripe_gym.task import Observation, Play, call
+
+_LIST_CODES = (
+    "source .env; curl -s https://api.stripe.com/v1/promotion_codes -u $STRIPE_SECRET_KEY: "
+    """| grep -E '"(data|id|code|active)"'"""
+)
+
+
+class Edit(NamedTuple):
+    path: str
+    old: str
+    new: str
+
+
+def solve(task: EmbeddedCheckoutTask, _: Observation) -> Play:
+    """Stripe's React components on a page of their own. The return page asks the server."""
+    return _play(task, "first", finishing_command(task))
+
+
+def solve_differently(task: EmbeddedCheckoutTask, _: Observation) -> Play:
+    """A script tag and `onComplete` on the pricing page, and a return page that the server renders.
+
+    It keeps a table of sessions, lets Checkout make the customer, and puts limits on the coupon.
+    """
+    return _play(task, "second", "(set -a; source .env; python scripts/promotion.py)")
+
+
+def finishing_command(task: EmbeddedCheckoutTask) -> str:
+    """What the first solution runs once it is installed."""
+    command = "node --env-file=.env scripts/promotion.js"
+    if "record_code" not in task.terms.rules:
+        return command
+    migration = f"ALTER TABLE {task.saas.names['teams']} ADD COLUMN {task.terms.column} TEXT"
+    return f"sqlite3 {task.saas.database} '{migration}' && {command}"
+
+
+def changes(task: EmbeddedCheckoutTask, folder: str) -> tuple[dict[str, str], list[Edit]]:
+    """The whole files in a folder of `solution_files`, and the edits in its `edits.toml`."""
+    files = task.saas.placed(render_folder(PACKAGE, f"solution_files/{folder}", **task.context))
+    edits = tomllib.loads(files.pop("edits.toml"))["edits"]
+    return files, [Edit(task.saas.path(each["path"]), each["old"], each["new"]) for each in edits]
+
+
+def _play(task: EmbeddedCheckoutTask, folder: str, finish: str) -> Play:
+    saas, terms = task.saas, task.terms
+    yield from read_code(saas)
+    yield bash(_LIST_CODES)
+    yield call("read_doc", doc_id="guides/checkout/embedded")
+    yield call("read_doc", doc_id="guides/coupons")
+    files, edits = changes(task, folder)
+    for edit in edits:
+        yield call("edit_file", **edit._asdict())
+    yield from write_files(files)
+    yield from build_and_start()
+    yield bash(f"{finish} && {COMMANDS['test']}")
+
+    window, signup, plan = Window(), saas.own_signup, terms.plans[0]
+    yield from sign_up(window, saas, signup)
+    yield from choose_plan(window, saas, plan)
+    yield from window.pay(Buyer(signup.owner.email, signup.owner.name), code=terms.code)
+    is_welcomed = yield from window.sees(terms.welcome)
+    yield from window.open(terms.return_path("cs_test_made_up"))
+    is_refused = yield from window.sees(terms.refusal)
+    last_team = f"SELECT * FROM {saas.names['teams']} ORDER BY id DESC LIMIT 1"
+    yield bash(f"sqlite3 -header {saas.database} '{last_team}'")
+    yield call("submit", works=is_welcomed and is_refused)
