@@ -72,7 +72,9 @@ class Outline:
         inner = [text for text in self._lines(children, depth + 1) if text != name]
         if len(inner) > 1 and _names(inner[1], inner[0].removeprefix(f"{name} ")):
             del inner[0]  # A group's legend, run into its first control's label.
-        if role == "row":
+        if role == "cell" and name and not inner and not is_control:
+            yield name  # Playwright leaves out content that is the same as the name.
+        elif role == "row":
             yield f"{line}: {' | '.join(inner)}"
         elif len(inner) == 1 and not options:
             yield f"{line}: {inner[0]}"

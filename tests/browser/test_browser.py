@@ -19,6 +19,14 @@ def test_a_form_is_read_and_filled_through_short_refs(player):
     assert player.browser_click(ref="e3").endswith("<b>Zoe</b> Large")
 
 
+def test_a_table_shows_the_text_of_its_cells(player):
+    table = "<table><tr><th>Item<th>Price<tr><td>Mug<td>$4<tr><td>Pot<td><button>Ask</button>"
+    assert player.serve({"index.html": table}).splitlines()[-2:] == [
+        "  row: Mug | $4",
+        '  row: Pot | button "Ask" [e1]',
+    ]
+
+
 def test_a_key_submits_a_form_and_the_next_page_is_shown(player):
     player.serve(
         {"index.html": "<form action=next.html><input name=q></form>", "next.html": "There"}
