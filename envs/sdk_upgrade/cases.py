@@ -173,7 +173,7 @@ STATES: dict[str, dict[str, Callable[[Books], Target]]] = {
         USUAL: lambda b: _subscriber(b, "month"),
         "several subscriptions": lambda b: _subscriber(b, "year", "month", "month"),
         "no subscription": _subscriber,
-        "a cancelled subscription": _former_subscriber,
+        "only a subscription that has ended": _former_subscriber,
     },
     "extra": {USUAL: _order},
     "period": {

@@ -15,7 +15,9 @@ from stripe_gym.grading import Check
 from stripe_gym.grading.trial import Trial
 from stripe_gym.tools.clipping import clip
 
-_USUAL_SHARE = 0.6  # Of a route's credit. Its rare states share the rest.
+# Shares of a route's credit. The rest needs every state: some rare ones take no extra work.
+_USUAL_SHARE = 0.4
+_RARE_SHARE = 0.3
 _COST_OF_A_BROKEN_ROUTE = 0.25
 _COST_OF_A_CHANGED_ERROR = 0.1
 _COST_OF_DAMAGE = 0.5
@@ -114,8 +116,12 @@ class Grader:
         for state in states:
             # A route that is still broken can give a rare state's null or error by luck.
             fault = next(iter(failing(route, state)), "its usual case fails" if usual else "")
-            weight = (1 - _USUAL_SHARE) / len(states)
+            weight = _RARE_SHARE / len(states)
             checks.append(Check(f"{title}: {state}", weight, not fault, fault))
+        if states:
+            fault = "" if all(check.passed for check in checks) else "one of them fails"
+            weight = 1 - _USUAL_SHARE - _RARE_SHARE
+            checks.append(Check(f"{title}: every state", weight, not fault, fault))
         return checks
 
     def _difference(self, old: Answer, new: Answer) -> str:

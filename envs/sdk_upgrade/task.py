@@ -72,8 +72,9 @@ class SdkUpgradeTask:
     the objects that it made or changed are the same, but for new ids, and its calls came from the
     new SDK.
 
-    Only the routes that the upgrade breaks earn credit, in equal shares: 60% for the usual state,
-    and then the rest for rare ones, such as a partial or out-of-band payment or several items.
+    Only the routes that the upgrade breaks earn credit, in equal shares: 40% for the usual state,
+    then 30% over rare ones, such as a partial or out-of-band payment or several items, and 30% once
+    all are right.
     Breaking one of the other routes costs a quarter of the score, changing the error for an unknown
     id a tenth, and changing objects in Stripe that the old server left alone a half.
 

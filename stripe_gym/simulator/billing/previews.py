@@ -103,7 +103,8 @@ def _simulate(
             Subscription.load(account, one["id"])
             for one in live_subscriptions(account, customer["id"])
         ]
-        sub_id = min(subs, key=lambda one: one.period_end).id if subs else None
+        renewing = [one for one in subs if not one.data["cancel_at_period_end"]]
+        sub_id = min(renewing or subs, key=lambda one: one.period_end).id if subs else None
     sub = Subscription.load(account, sub_id, "subscription") if sub_id else None
     currency = _currency(account, params, customer, sub)
     _add_items(account, params, customer, currency)

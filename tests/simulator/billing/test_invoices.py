@@ -186,6 +186,13 @@ def test_older_versions_have_their_own_shapes(open_shop, refusal):
     assert refusal(lambda: shop.update(sub, coupon=coupon.id))["code"] == "parameter_unknown"
 
 
+def test_the_upcoming_invoice_is_that_of_a_subscription_that_renews(open_shop):
+    shop = open_shop(version="2024-06-20")
+    shop.update(shop.subscribe(shop.price(500, "week")), cancel_at_period_end=True)
+    shop.subscribe(shop.price(2000))
+    assert shop.raw("get", "/v1/invoices/upcoming", customer=shop.customer)["total"] == 2000
+
+
 def test_plans_usage_records_and_customer_coupons(open_shop):
     shop = open_shop(version="2024-06-20")
     terms = {"amount": 10, "currency": "usd", "interval": "month", "usage_type": "metered"}
