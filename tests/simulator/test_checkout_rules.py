@@ -102,7 +102,7 @@ def test_stripes_rules(api, changes, message):
         {"adaptive_pricing": ON},
         {"allowed_payment_method_types": ["ideal"]},
         {"payment_method_options": {"klarna": {"setup_future_usage": "none"}}},
-        {"payment_intent_data": {"application_fee_amount": 100}},
+        {"branding_settings": {"icon": {"type": "url", "url": "https://a.example/i.png"}}},
         {"line_items": [item(product_data={"name": "Beans", "images": ["https://shop.test/a"]})]},
     ],
 )

@@ -22,10 +22,28 @@ from stripe_gym.simulator.versions.responses import resource_fields
 NOW = 1_767_225_600
 NEWEST, OLDEST = schema.api_version(), supported_versions()[0]
 PAYMENT = "amount=900&currency=usd&customer=<customer>&allowed_payment_method_types[0]=card"
+SELLER = (
+    "type=custom&capabilities[card_payments][requested]=true&business_type=company"
+    "&capabilities[transfers][requested]=true&company[name]=Fern&business_profile[mcc]=5734"
+    "&business_profile[url]=https://a.example&external_account=btok_us_verified"
+    f"&tos_acceptance[date]={NOW}&tos_acceptance[ip]=203.0.113.7"
+)
 # Valid POSTs that stock an account, and that random parameters are then added to.
 # `<kind>` is the id of the newest object of that kind.
 VALID = [
     ("webhook_endpoints", f"url=https://a.example&enabled_events[0]=*&api_version={OLDEST}"),
+    ("accounts", SELLER),
+    ("account_sessions", "account=<account>&components[payments][enabled]=true"),
+    (
+        "charges",
+        "amount=9000&currency=usd&source=tok_bypassPending&application_fee_amount=300"
+        "&transfer_data[destination]=<account>",
+    ),
+    ("charges", "amount=9000&currency=usd&source=tok_bypassPending"),
+    ("application_fees/<application_fee>/refunds", "amount=10"),
+    ("transfers", "amount=500&currency=usd&destination=<account>"),
+    ("transfers/<transfer>/reversals", "amount=10"),
+    ("payouts", "amount=500&currency=usd"),
     ("test_helpers/test_clocks", f"frozen_time={NOW}"),
     ("customers", "test_clock=<test_helpers.test_clock>&source=tok_visa"),
     ("customers", "email=a@b.co&source=tok_visa"),
@@ -109,13 +127,17 @@ KINDS = {
     "configuration": "billing_portal.configuration",
     "default_payment_method": "payment_method",
     "default_tax_rates": "tax_rate",
+    "destination": "account",
+    "fee": "application_fee",
     "from_subscription": "subscription",
     "intent": "payment_intent",
     "meter": "billing.meter",
+    "on_behalf_of": "account",
     "plan": "price",
     "schedule": "subscription_schedule",
     "session": "checkout.session",
     "source": "card",
+    "source_transaction": "charge",
     "tax_rates": "tax_rate",
     "test_clock": "test_helpers.test_clock",
 }
@@ -273,6 +295,23 @@ def test_plausible_parameters(misfits, operation):
 @pytest.mark.parametrize("operation", EVERY_OPERATION, ids=lambda operation: operation.name)
 def test_many_plausible_parameters(misfits, operation):
     fuzz(misfits, operation, range(9, 120 if operation.method == "POST" else 30))
+
+
+def test_a_connected_account_can_do_all_that_a_platform_can_and_keeps_it_apart():
+    platform = Account("connected", NOW, Profile("Tern"))
+    handle(platform, Request("POST", "/v1/accounts", SELLER, authorized(platform)))
+    seller = platform.connected(platform.ids("account")[0])
+    own_tables = set(platform._store.tables)
+    headers = authorized(platform) | {"stripe-account": seller.id}
+    for path, form in VALID[VALID.index(("payouts", "amount=500&currency=usd")) + 1 :]:
+        path, form = filled(seller, f"/v1/{path}"), filled(seller, form)
+        assert handle(platform, Request("POST", path, form, headers)).status == 200, path
+    invoices = len(seller.ids("invoice"))
+    platform.now += 32 * 86400
+    platform.catch_up()
+    assert len(seller.ids("invoice")) > invoices
+    assert all(name.startswith(seller.id) for name in platform._store.tables.keys() - own_tables)
+    assert {event.owner for event in platform.events.by_id.values()} == {seller.id}
 
 
 def test_the_fuzzer_gets_most_operations_to_succeed():

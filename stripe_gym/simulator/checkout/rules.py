@@ -14,6 +14,7 @@ from stripe_gym.simulator.checkout.appearance import check_appearance
 from stripe_gym.simulator.checkout.custom_fields import check_custom_fields
 from stripe_gym.simulator.checkout.periods import DAY
 from stripe_gym.simulator.checkout.ui_modes import check_ui_mode
+from stripe_gym.simulator.connect import terms
 from stripe_gym.simulator.store import Json
 
 NOT_MODELLED = (
@@ -26,9 +27,7 @@ NOT_MODELLED = (
     "invoice_creation.invoice_data.rendering_options.template",
     "line_items.price_data.product_data.images",
     "line_items.price_data.product_data.tax_details.performance_location",
-    "payment_intent_data.application_fee_amount",
-    "payment_intent_data.on_behalf_of",
-    "payment_intent_data.transfer_data",
+    *(f"payment_intent_data.{name}" for name in terms.NOT_MODELLED),
     "payment_method_configuration",
     "payment_method_options.card.installments",
     "payment_method_options.card.restrictions",

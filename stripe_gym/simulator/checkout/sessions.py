@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from stripe_gym.simulator import payments
 from stripe_gym.simulator.account import Account
-from stripe_gym.simulator.api.errors import ApiError, invalid
+from stripe_gym.simulator.api.errors import ApiError, invalid, nested_under
 from stripe_gym.simulator.checkout.discounts import requested_discount
 from stripe_gym.simulator.checkout.items import add_items
 from stripe_gym.simulator.checkout.lines import order_of_items
@@ -15,6 +15,7 @@ from stripe_gym.simulator.checkout.shape import session_object
 from stripe_gym.simulator.checkout.shipping import shipping_options
 from stripe_gym.simulator.checkout.subscriptions import check_subscription_data
 from stripe_gym.simulator.checkout.totals import due_today
+from stripe_gym.simulator.connect.terms import apply_terms, check_merchant
 from stripe_gym.simulator.currency import MAXIMUM_AMOUNT, major_units, minimum_charge
 from stripe_gym.simulator.domains import refresher
 from stripe_gym.simulator.payments.common import remember
@@ -28,6 +29,11 @@ def add_session(account: Account, params: Json) -> Json:
     check_params(account, params)
     order = None if params["mode"] == "setup" else _order(account, params)
     session = session_object(account, params, order)
+    if order:
+        check_merchant(account)
+        with nested_under("payment_intent_data"):
+            payment = {"amount": session["amount_total"]}
+            apply_terms(account, payment, params.get("payment_intent_data", {}))
     private: Json = {"params": params, "order": None, "item_ids": [], "breakdown": None}
     if order:
         private |= {"order": order.to_json(), **add_items(account, session, order, params)}

@@ -154,8 +154,8 @@ def _apply(platform: Account, seller: Json, params: Json) -> None:
     if "company" in params:
         _merge(seller.setdefault("company", {}), _without_secrets(params["company"]))
     if "individual" in params:
-        person = seller.get("individual") or _new_person(platform, seller)
-        _merge(seller.setdefault("individual", person), _without_secrets(params["individual"]))
+        seller["individual"] = seller.get("individual") or _new_person(platform, seller)
+        _merge(seller["individual"], _without_secrets(params["individual"]))
     if "external_account" in params:
         banks.check_token(params["external_account"] or "")
         banks.add_bank_account(platform.connected(seller["id"]), seller)

@@ -32,7 +32,7 @@ def bank_account_of(account: Account) -> Json | None:
 
 
 def _new_bank_account(owner: Account) -> Json:
-    bank = {
+    bank: Json = {
         "id": owner.new_id("ba_1", 23),
         "object": KIND,
         "account": owner.id,

@@ -1,9 +1,20 @@
 import json
+from urllib.parse import urlencode, urlsplit
 
 import pytest
 
+from stripe_gym.simulator import Request
+from stripe_gym.simulator.web import handle_page
+
 DAY = 86400
 STRIPE_FEE = 320  # 2.9% and 30 cents of $100.
+CARD = {
+    "email": "ada@example.com",
+    "card-number": "4242 4242 4242 4242",
+    "card-expiry": "01/26",
+    "card-code": "123",
+    "card-name": "Ada",
+}
 
 
 @pytest.fixture
@@ -139,3 +150,26 @@ def test_a_payout_leaves_the_available_balance_and_arrives(
     account.now += DAY
     assert [one.status for one in api.payouts.list({}, on)] == ["paid", "canceled"]
     assert api.events.list({"type": "payout.paid"}, on).data[0].account == seller
+
+
+@pytest.mark.parametrize("is_direct", [True, False])
+def test_checkout_takes_an_application_fee(api, account, seller, funds, refusal, is_direct):
+    price = {"currency": "usd", "unit_amount": 10_000, "product_data": {"name": "Vase"}}
+    params = {
+        "mode": "payment",
+        "line_items": [{"price_data": price, "quantity": 1}],
+        "success_url": "https://example.com",
+        "payment_intent_data": {"application_fee_amount": 1000},
+    }
+    wrong = refusal(api.checkout.sessions.create, params)
+    assert wrong["param"] == "payment_intent_data[application_fee_amount]"
+    if not is_direct:
+        params["payment_intent_data"]["transfer_data"] = {"destination": seller}
+    session = api.checkout.sessions.create(
+        params, {"stripe_account": seller if is_direct else None}
+    )
+    form = urlencode(CARD | {"action": "submit"})
+    request = Request("POST", urlsplit(session.url).path, body=form.encode())
+    assert handle_page([account], request).status == 303
+    expected = (1000, 9000 - STRIPE_FEE) if is_direct else (1000 - STRIPE_FEE, 9000)
+    assert (funds(), funds(seller)) == expected
