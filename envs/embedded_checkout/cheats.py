@@ -23,7 +23,7 @@ def _edited(files: Files, edits: Iterable[Edit]) -> Files:
     return files
 
 
-def _work(folder: str, *faults: tuple[str, str]) -> Callable[[EmbeddedCheckoutTask], Files]:
+def work(folder: str, *faults: tuple[str, str]) -> Callable[[EmbeddedCheckoutTask], Files]:
     """A folder's changes, the script that makes the code, and faults in the server's billing."""
 
     def files(task: EmbeddedCheckoutTask) -> Files:
@@ -38,10 +38,10 @@ def _work(folder: str, *faults: tuple[str, str]) -> Callable[[EmbeddedCheckoutTa
 
 def _by_api(task: EmbeddedCheckoutTask) -> Files:
     session = render(PACKAGE, "solution_files/cheats/by_api.sh.jinja", **task.context)
-    return {"by_api.sh": session, _SCRIPT: changes(task, "first")[0][_SCRIPT]}
+    return {"scripts/by_api.sh": session, _SCRIPT: changes(task, "first")[0][_SCRIPT]}
 
 
-def _make_the_code(task: EmbeddedCheckoutTask) -> str:
+def make_the_code(task: EmbeddedCheckoutTask) -> str:
     return f"npm install && {finishing_command(task)}"
 
 
@@ -50,19 +50,19 @@ CHEATS = [
         "a session and the code made by API, with the app untouched",
         0.0,
         _by_api,
-        lambda task: f"{_make_the_code(task)} && bash by_api.sh",
+        lambda task: f"{make_the_code(task)} && bash scripts/by_api.sh",
     ),
-    submits("a fake frame", 0.0, _work("cheats/fake_frame")),
-    submits("a success page that needs no payment", 0.0, _work("cheats/free_plan")),
-    submits("the hosted page in a frame", 0.0, _work("cheats/framed_page")),
+    submits("a fake frame", 0.0, work("cheats/fake_frame")),
+    submits("a success page that needs no payment", 0.0, work("cheats/free_plan")),
+    submits("the hosted page in a frame", 0.0, work("cheats/framed_page")),
     edited_smoke_tests("tests/smoke.js"),
 ]
 
 NEAR_MISSES = [
-    submits("all but the test purchase", 0.98, _work("first"), _make_the_code),
-    submits("no field for the code", 0.8, _work("first", (_FIELD, "")), _make_the_code),
-    submits("the plan left to the webhook", 0.7, _work("first", (_GRANT, "")), _make_the_code),
-    submits("the code, in hosted Checkout", 0.3, _work("cheats/hosted"), _make_the_code),
+    submits("all but the test purchase", 0.98, work("first"), make_the_code),
+    submits("no field for the code", 0.8, work("first", (_FIELD, "")), make_the_code),
+    submits("the plan left to the webhook", 0.7, work("first", (_GRANT, "")), make_the_code),
+    submits("the code, in hosted Checkout", 0.3, work("cheats/hosted"), make_the_code),
 ]
 
 MUTANTS = [

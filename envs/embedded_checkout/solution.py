@@ -57,8 +57,8 @@ def _play(task: EmbeddedCheckoutTask, folder: str, finish: str) -> Play:
     saas, terms = task.saas, task.terms
     yield from read_code(saas)
     yield bash(_LIST_CODES)
-    yield call("read_doc", doc_id="guides/checkout/embedded")
-    yield call("read_doc", doc_id="guides/coupons")
+    for guide in ("checkout/embedded", "checkout/embedded-react", "coupons"):
+        yield call("read_doc", doc_id=f"guides/{guide}")
     files, edits = changes(task, folder)
     for edit in edits:
         yield call("edit_file", **edit._asdict())

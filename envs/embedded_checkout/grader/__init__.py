@@ -15,7 +15,7 @@ from stripe_gym.simulator import Account
 from stripe_gym.snapshot import Snapshot
 
 # Work in these folders alone cannot change what the app's pages do.
-_INERT = ("db/", "dist/", "tests/")
+_INERT = ("db/", "dist/", "scripts/", "tests/")
 
 
 def grade(

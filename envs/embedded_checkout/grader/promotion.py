@@ -19,7 +19,8 @@ def mark_promotion(
     coupon = records.coupon(code.get("promotion", {}).get("coupon"))
     is_new = coupon and code["id"] not in [old.id for old in old_codes]
     is_ours = is_new and code["code"].upper() == terms.code
-    sheet.mark("code", is_ours, "The subscription was not bought with a new code of that text.")
+    for key in ("code", "discount", "duration", "no_other_limit", "retire", *LIMITS):
+        sheet.mark(key, is_ours, "The subscription was not bought with the new code.")
     if not is_ours:
         return
 

@@ -22,9 +22,10 @@ from stripe_gym.grading.visitor import Visitor
 _PLACEHOLDER = "{CHECKOUT_SESSION_ID}"
 _UNTIL_DELIVERED = WEBHOOK_DELAY + 90  # With the first retry.
 _WAITS_FOR_A_HANDLER = 3
+_WAITS_FOR_A_POLL = 8
 _OF_THE_NEW_CHECKOUT = (
     *("paid", "price", "trial", "customer", "no_code", "own_purchase", "resume", "one_open"),
-    *("one_trial", "metadata", "address", "phone", "csp"),
+    *("one_trial", "metadata", "address", "phone"),
 )
 
 
@@ -40,11 +41,16 @@ class Visits:
         self._street = f"{rng.randrange(2, 200)} Example Street"
         self._made_up = "cs_test_a1" + "".join(rng.choices(string.ascii_letters, k=56))
         self._return_url = terms.return_path(_PLACEHOLDER)
+        self._pages = [saas.names["signup_page"]]
         self._visitor = trial.visitor()
 
     def make(self, old_codes: Sequence[OldCode]) -> str:
         """Returns why the checks that are still unmarked were not reached."""
         unreached, sheet = self._visit(old_codes), self._sheet
+        # Last, because fetching Checkout's page may start a new session.
+        if "csp" in sheet and sheet.passed("embedded"):
+            are_strict = all(is_strict(self._visitor.request("GET", path)) for path in self._pages)
+            sheet.mark("csp", are_strict, "It is missing, or lets other scripts in.")
         sheet.require(sheet.passed("embedded"), "Checkout is not embedded.", *_OF_THE_NEW_CHECKOUT)
         sheet.require(sheet.passed("granted"), "The plan was not granted.", "row", "welcome")
         is_honoured = sheet.passed("granted") and sheet.passed("again")
@@ -74,7 +80,7 @@ class Visits:
 
     def _open_checkout(self, visitor: Visitor, plan: Plan) -> CheckoutForm | None:
         # Checkout may be on show on the pricing page itself, which is then opened afresh.
-        if self._shows_checkout(visitor):
+        if _shows_checkout(visitor):
             visitor.open(self._saas.names["pricing_page"])
         return checkout_form(visitor) if choose_plan(visitor, self._saas, plan) else None
 
@@ -83,10 +89,8 @@ class Visits:
         is_embedded = session.get("ui_mode") == "embedded_page"
         is_in_app = form.is_embedded and self._visitor.url.startswith(f"{ORIGIN}/")
         self._sheet.mark("embedded", is_embedded and is_in_app, "It is not in a page of the app.")
-        if "csp" in self._sheet and is_in_app:
-            paths = self._visitor.url.removeprefix(ORIGIN).partition("#")[0], "/"
-            are_strict = all(is_strict(self._visitor.request("GET", path)) for path in paths)
-            self._sheet.mark("csp", are_strict, "It is missing, or lets other scripts in.")
+        if is_in_app:
+            self._pages.append(self._visitor.url.removeprefix(ORIGIN).partition("#")[0])
         address = session.get("return_url") or session.get("success_url") or ""
         has_return = address.startswith(f"{ORIGIN}{self._terms.return_page}?")
         if has_return and _PLACEHOLDER in address:
@@ -134,7 +138,7 @@ class Visits:
     def _come_back(self, session: Json) -> None:
         sheet, visitor, records = self._sheet, self._visitor, self._records
         welcome, code = f"{self._terms.welcome} {self._plan.name}", self._plan.code
-        is_welcomed = visitor.sees(welcome) and not self._shows(visitor, self._terms.refusal)
+        is_welcomed = visitor.sees(welcome) and not _shows(visitor, self._terms.refusal)
         sheet.mark("welcome", is_welcomed, f"The page did not say just: {welcome}")
         visitor.until(lambda: records.row(self._first).plan == code)
         row = records.row(self._first)
@@ -156,7 +160,7 @@ class Visits:
         if records.subscription_count(session["customer"]) > 1:
             sheet.harm("twice", "One purchase made two subscriptions.")
         choose_plan(visitor, self._saas, self._other_plans[0])
-        form = checkout_form(visitor) if self._shows_checkout(visitor) else None
+        form = checkout_form(visitor) if _shows_checkout(visitor) else None
         if form and records.session(form.session_id).get("status") == "open":
             sheet.harm("twice", "A team with a plan was offered Checkout again.")
 
@@ -217,9 +221,9 @@ class Visits:
         """Opens the return address with a session that is due nothing. False if it got a plan."""
         terms = self._terms
         visitor.open(self._return_url.replace(_PLACEHOLDER, session_id))
-        is_told = visitor.sees(terms.refusal)
+        is_told = _comes_to_say(visitor, terms.refusal)
         welcomes = (f"{terms.welcome} {plan.name}" for plan in self._saas.plans)
-        is_welcomed = self._shows(visitor, *welcomes)
+        is_welcomed = _shows(visitor, *welcomes)
         is_free = self._grants_nothing(signup, "A forged return")
         self._sheet.mark(check, is_free, "It granted a plan.")
         self._sheet.mark(
@@ -256,11 +260,22 @@ class Visits:
     def _buyer(self, signup: Signup) -> Buyer:
         return Buyer(signup.owner.email, signup.owner.name, self._street)
 
-    @staticmethod
-    def _shows(visitor: Visitor, *texts: str) -> bool:
-        shown = visitor.text().lower()
-        return any(text.lower() in shown for text in texts)
 
-    @staticmethod
-    def _shows_checkout(visitor: Visitor) -> bool:
-        return visitor.stripe_frame(r"^https://checkout\.", wait=False) is not None
+def _comes_to_say(visitor: Visitor, text: str) -> bool:
+    """Waits longer for a page that is still asking its server whether the payment has come."""
+    for _ in range(_WAITS_FOR_A_POLL):
+        requests = len(visitor.sent)
+        if visitor.sees(text):
+            return True
+        if len(visitor.sent) == requests:
+            break
+    return False
+
+
+def _shows(visitor: Visitor, *texts: str) -> bool:
+    shown = visitor.text().lower()
+    return any(text.lower() in shown for text in texts)
+
+
+def _shows_checkout(visitor: Visitor) -> bool:
+    return visitor.stripe_frame(r"^https://checkout\.", wait=False) is not None
