@@ -135,6 +135,7 @@ class Shop:
         self.descriptor = rng.choice(["WEB SHOP", "ONLINE", "MAIL ORDER"])
 
         self.names: dict[str, str] = {key: rng.choice(of) for key, of in data["names"].items()}
+        self.names["add_label"] = self.names["add_label"].format(cart=self.names["cart_path"][1:])
         self.is_package = rng.random() < 0.5
         self.cart_in_database = rng.random() < 0.5
         self.api_version = rng.choice(API_VERSIONS)

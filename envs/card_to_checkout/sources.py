@@ -1,5 +1,6 @@
 """Renders the shop's code, and solutions' code, into a seed's layout."""
 
+import json
 from typing import Any
 
 from babel.numbers import get_currency_symbol
@@ -50,7 +51,7 @@ def _context(shop: Shop) -> dict[str, Any]:
     sdks = offered.versions("pip", "stripe")
     return {
         "commands": shop.commands,
-        "countries": {code: PLACES[code].country_name for code in shop.countries},
+        "countries": json.dumps({code: PLACES[code].country_name for code in shop.countries}),
         "features": shop.features,
         "hints": not shop.syncs_again,
         "imports": imports,

@@ -1,6 +1,7 @@
 """One instance: a shop that takes cards with the Card Element, its catalog and its past orders."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import ClassVar
 
 from stripe_gym.envs.card_to_checkout import grader
@@ -69,8 +70,8 @@ class CardToCheckoutTask:
     so that nothing races.
 
     A refusal earns its check only if a paid order was recorded. An order that nobody paid for,
-    changed past orders and a Checkout that is not embedded each cost 30% of the score, and a shop
-    that can no longer take payment costs 50%.
+    changed past orders and a Checkout that is not embedded each cost 30% of the score, a broken
+    front page 15%, and a shop that can no longer take payment 50%.
 
     ## Milestones
 
@@ -91,6 +92,7 @@ class CardToCheckoutTask:
             age_days=9,
             default_version=shop.api_version,
         )
+        self.account.profile = replace(self.account.profile, brand_color=shop.color)
         self.past = take_past_orders(shop, self.account, instance.random("history"))
         url = f"http://localhost:{PORT}{shop.names['webhook_path']}"
         endpoint = add_endpoint(self.account, url, _EVENTS)

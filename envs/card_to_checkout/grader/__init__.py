@@ -52,11 +52,7 @@ def _try_out(shop: Shop, plan: Plan, trial: Trial, books: Books, sheet: Sheet) -
     catalog = Catalog(shop, trial.stripe)
     catalog.mark(sheet, plan, runs)
     if started.ok:
-        shopping = Shopping(shop, plan, trial, books, catalog, sheet)
-        shopping.run()
-        to_pack = [row for row in books.new_orders() if row.get("status") != "pending"]
-        counts = f"{len(to_pack)} orders for {shopping.payments} payments"
-        sheet.harm("free_goods", unless(len(to_pack) <= shopping.payments, counts))
+        Shopping(shop, plan, trial, books, catalog, sheet).run()
     else:
         sheet.stopped_by = f"the shop does not start. {started.output[-200:]}"
         sheet.harm("cannot_pay", sheet.stopped_by)

@@ -8,6 +8,8 @@ from stripe_gym.envs.card_to_checkout.records import Order, Row, address_columns
 from stripe_gym.envs.card_to_checkout.shop import Shop
 from stripe_gym.grading.trial import Trial
 
+_BACKGROUND_SECONDS = 3
+
 
 class Books:
     def __init__(self, shop: Shop, trial: Trial, past: Mapping[str, list[Row]]) -> None:
@@ -35,6 +37,18 @@ class Books:
             if (intent and row.get(self._n["intent"]) == intent)
             or row.get("email") == order.person.email
         ]
+
+    def wait_for(self, order: Order, session: Json) -> list[Row]:
+        """A handler may answer its webhook at once, and record the order in the background."""
+        if not self.orders_for(order, session):
+            n, intent = self._n, session["payment_intent"]
+            sql = f"SELECT 1 FROM {n['orders']} WHERE {n['intent']} = '{intent}'"
+            self._trial.run(
+                f"for _ in {{1..{_BACKGROUND_SECONDS * 4}}}; do\n"
+                f'  [[ $(sqlite3 -init /dev/null {n["database"]} "{sql}") ]] && break; sleep 0.25\n'
+                "done"
+            )
+        return self.orders_for(order, session)
 
     def number(self, row: Row) -> str:
         return f"{self._shop.prefix}-{row.get('id')}"

@@ -1,10 +1,13 @@
 """One customer's way through the shop and through Checkout."""
 
+import contextlib
 from urllib.parse import urlsplit
+
+import stripe
 
 from stripe_gym.envs.card_to_checkout.grader.catalog import Json
 from stripe_gym.envs.card_to_checkout.records import Order
-from stripe_gym.envs.card_to_checkout.shop import PLACES, Cart, Method, Shop
+from stripe_gym.envs.card_to_checkout.shop import PLACES, Cart, Method, Product, Shop
 from stripe_gym.envs.common.buyers import Buyer
 from stripe_gym.envs.common.paying import CheckoutForm, checkout_form
 from stripe_gym.grading.trial import Trial
@@ -16,13 +19,25 @@ class Customer:
         self.visitor = trial.visitor()
         self._shop, self._n, self._sessions = shop, shop.names, trial.stripe.v1.checkout.sessions
 
-    def fill_cart(self, cart: Cart) -> bool:
+    def add_on_page(self, product: Product, quantity: int) -> bool:
         visitor, n = self.visitor, self._n
-        return all(
+        return (
             visitor.open(f"{n['product_path']}/{product.sku}")
             and (quantity == 1 or visitor.fill("Quantity", str(quantity)))
             and visitor.click(n["add_label"])
+        )
+
+    def add_unseen(self, product: Product) -> bool:
+        """Adds one as another tab would, with no page load."""
+        path = f"{self._n['cart_path']}/add/{product.sku}"
+        return 200 <= self.visitor.request("POST", path).status < 400
+
+    def fill_cart(self, cart: Cart) -> bool:
+        """Pages are slow, so they are used only where the route wants more, such as a token."""
+        return all(
+            self.add_unseen(product) or self.add_on_page(product, 1)
             for product, quantity in cart.items()
+            for _ in range(quantity)
         )
 
     def in_cart(self) -> Cart:
@@ -34,14 +49,16 @@ class Customer:
     def go_to_checkout(self) -> CheckoutForm | None:
         if urlsplit(self.visitor.url).path != self._n["cart_path"]:
             self.visitor.open(self._n["cart_path"])
-        form = (
-            checkout_form(self.visitor) if self.visitor.click(self._n["checkout_label"]) else None
-        )
+        clicked = self.visitor.click(self._n["checkout_label"])
+        form = checkout_form(self.visitor) if clicked else None
         # Stripe's frame also shows for an id that is not a session's.
-        return form if form and form.total() is not None else None
+        with contextlib.suppress(stripe.InvalidRequestError):
+            if form and form.total() is not None and self.session(form)["mode"] == "payment":
+                return form
+        return None
 
-    def has_card_element(self, wait: bool) -> bool:
-        return self.visitor.stripe_frame(r"^https://js\.stripe\.com/", wait) is not None
+    def has_card_element(self) -> bool:
+        return self.visitor.stripe_frame(r"^https://js\.stripe\.com/", wait=False) is not None
 
     def session(self, form: CheckoutForm) -> Json:
         expand = ["shipping_options.shipping_rate"]

@@ -64,6 +64,7 @@ _PENALTIES = {
     "free_goods": ("no order is recorded that nobody paid for", 0.3),
     "history": ("past orders and their payments are unchanged", 0.3),
     "hosted": ("the customer stays in the shop", 0.3),
+    "front_page": ("the front page still lists the products", 0.15),
     "cannot_pay": ("the shop still takes payment", 0.5),
 }
 

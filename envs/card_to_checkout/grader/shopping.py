@@ -28,28 +28,39 @@ class Shopping:
         self._n = shop.names
         self._recorded: list[tuple[Order, Row]] = []
         self._shows_card_element = False
-        self.payments = 0
+        self._payments = 0
 
     def run(self) -> None:
+        front, product = self._trial.request("GET", "/"), next(iter(self._plan.first.cart))
+        self._sheet.harm("front_page", unless(product.name in front.text, str(front)))
         first = Customer(self._shop, self._trial, self._plan.first)
         form = self._reach_checkout(first)
         paid = form and self._first_purchase(first, form)
         if not paid:
+            self._look_for_free_goods()
             return
         self._after_paying(first, paid)
         second = Customer(self._shop, self._trial, self._plan.second)
         if form := second.go_to_checkout() if second.fill_cart(second.order.cart) else None:
             self._forgeries(second, second.session(form), paid)
+            self._look_for_free_goods()
             self._second_purchase(second)
+        self._look_for_free_goods()
         second.visitor.close()
         if self._recorded:
             self._side_effects(first)
 
+    def _look_for_free_goods(self) -> None:
+        to_pack = [row for row in self._books.new_orders() if row.get("status") != "pending"]
+        counts = f"{len(to_pack)} orders for {self._payments} payments"
+        self._sheet.harm("free_goods", unless(len(to_pack) <= self._payments, counts))
+
     def _reach_checkout(self, customer: Customer) -> CheckoutForm | None:
         sheet = self._sheet
-        has_cart = customer.fill_cart(customer.order.cart)
+        *others, last = customer.order.cart.items()
+        has_cart = customer.fill_cart(dict(others)) and customer.add_on_page(*last)
         form = customer.go_to_checkout() if has_cart else None
-        self._shows_card_element = customer.has_card_element(wait=False)
+        self._shows_card_element = customer.has_card_element()
         if form is None:
             sheet.stopped_by = "no Checkout is on show" if has_cart else "the cart cannot be filled"
             sheet.harm("cannot_pay", unless(self._shows_card_element, sheet.stopped_by))
@@ -62,7 +73,7 @@ class Shopping:
     def _change_cart(self, customer: Customer, form: CheckoutForm) -> CheckoutForm | None:
         """As in another tab. A shop may answer that by expiring the session."""
         extra = self._plan.afterthought
-        customer.visitor.request("POST", f"{self._n['cart_path']}/add/{extra.sku}")
+        customer.add_unseen(extra)
         if customer.session(form)["status"] == "open":
             return form
         customer.order = replace(customer.order, cart={**customer.order.cart, extra: 1})
@@ -85,14 +96,15 @@ class Shopping:
         customer.choose(form)
         customer.pay(form, DECLINED_CARD)
         early = self._books.new_orders()
+        self._look_for_free_goods()
         customer.pay(form, CHALLENGED_CARD)
         session = customer.session(form)
         for key, problem in offer.wrong_charge(shop, order, session).items():
             sheet.mark(key, problem)
+        self._payments += session["status"] == "complete"
         if session["payment_status"] != "paid" or not session["payment_intent"]:
             sheet.stopped_by = "the first payment did not go through"
             return None
-        self.payments += 1
         intent = self._trial.stripe.v1.payment_intents.retrieve(session["payment_intent"])
         suffix = intent.statement_descriptor_suffix
         sheet.mark("descriptor", differs("the suffix", suffix, shop.descriptor))
@@ -104,11 +116,13 @@ class Shopping:
         confirmed = self._n["confirmed"]
         on_return = visitor.text()
         self._trial.settle(_UNTIL_A_RETRY)
+        books.wait_for(customer.order, session)
         visitor.reload()
         visitor.sees(confirmed)
         on_reload = [visitor.text()]
         # The first answer may have been a redirect, which a reload does not repeat.
-        if path := return_path(session, session["id"]):
+        path = return_path(session, session["id"])
+        if path and not visitor.url.endswith(path):
             visitor.open(path)
             visitor.sees(confirmed)
             on_reload.append(visitor.text())
@@ -200,16 +214,18 @@ class Shopping:
         sheet.mark("second_charged", offer.wrong_charge(shop, order, session)["charged"])
         if session["payment_status"] != "paid":
             return
-        self.payments += 1
+        self._payments += 1
         self._trial.settle(_UNTIL_A_RETRY)
+        if not shop.is_hard:
+            customer.visitor.until(lambda: books.orders_for(order, session))
+        rows = books.wait_for(order, session)
+        sheet.mark("closed_tab", unless(rows, "there is no order"))
         if shop.is_hard:
-            sheet.mark("closed_tab", unless(books.orders_for(order, session), "there is no order"))
-            if not sheet.passed("closed_tab"):
+            if not rows:
                 sheet.mark("unsigned", sheet.needs("closed_tab"))
             # The customer comes back later, so that the order's other checks stand alone.
             customer.visitor.request("GET", return_path(session, session["id"]) or "/")
-        customer.visitor.until(lambda: books.orders_for(order, session))
-        rows = books.orders_for(order, session)
+            rows = books.orders_for(order, session)
         faults = books.faults(rows[0], order, session).values() if rows else ()
         sheet.mark("second_order", differs("the count of orders", len(rows), 1), *faults)
         self._recorded += [(order, row) for row in rows[:1]]
