@@ -15,6 +15,7 @@ _TASKS = {
     "StripeEmbeddedCheckout-v0": "stripe_gym.envs.embedded_checkout.task:EmbeddedCheckoutTask",
     "StripeCardToCheckout-v0": "stripe_gym.envs.card_to_checkout.task:CardToCheckoutTask",
     "StripePartialPayments-v0": "stripe_gym.envs.partial_payments.task:PartialPaymentsTask",
+    "StripeConnectPayments-v0": "stripe_gym.envs.connect_payments.task:ConnectPaymentsTask",
 }
 
 

@@ -1,0 +1,1 @@
+"""`StripeConnectPayments-v0`: embedded payments in a platform's dashboard."""

@@ -1,0 +1,72 @@
+"""The invented platform of one instance: what it calls things, its look and its code's shape."""
+
+import colorsys
+import random
+import tomllib
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from stripe_gym.instance import Instance
+
+
+@cache
+def _wordings(split: str) -> dict[str, Any]:
+    return tomllib.loads((files(__package__) / "data" / f"{split}.toml").read_text("utf-8"))
+
+
+def color(hue: float, lightness: float, saturation: float) -> str:
+    channels = colorsys.hls_to_rgb(hue % 1, lightness, saturation)
+    return "#" + "".join(f"{round(255 * each):02x}" for each in channels)
+
+
+def strong_color(rng: random.Random) -> str:
+    """One that white text can be read on."""
+    return color(rng.random(), rng.uniform(0.28, 0.36), rng.uniform(0.5, 0.7))
+
+
+class Business:
+    def __init__(self, instance: Instance) -> None:
+        rng = instance.random("business")
+        self.split = instance.split
+        words = _wordings(instance.split)
+        trade = rng.choice(words["trades"])
+        self.name = f"{rng.choice(words['brands'])} {trade['suffix']}"
+        self.blurb: str = trade["blurb"]
+        self.titles: list[str] = trade["titles"]
+        self.country, self.currency = rng.choice(words["places"])
+        self.label, self.path = rng.choice(words["pages"])
+        self.roles: list[str] = rng.choice(words["roles"])  # From the most trusted down.
+        self.notice: str = rng.choice(words["notices"])
+        firsts = rng.sample(words["seller_words"], len(words["seller_words"]))
+        self.seller_names = [f"{first} {trade['seller_suffix']}" for first in firsts]
+
+        names: dict[str, str] = {key: rng.choice(each) for key, each in words["names"].items()}
+        self.names = names | {
+            "seller": trade["seller"],
+            "sellers": f"{trade['seller']}s",
+            "seller_id": f"{trade['seller']}_id",
+            "listings": trade["listings"],
+        }
+        self.shape = {
+            "bearer": rng.random() < 0.4,  # A token in a header, where the others use a cookie.
+            "routers": rng.random() < 0.5,  # A file for each group of routes.
+            "guarded": rng.random() < 0.4,  # One guard before all routes, and not one on each.
+            "page_table": rng.random() < 0.5,  # One list makes both the pages and the navigation.
+        }
+        hue = rng.random()
+        self.tokens = {
+            "primary": strong_color(rng),
+            "danger": color(rng.uniform(-0.04, 0.03), rng.uniform(0.38, 0.46), 0.7),
+            "border": color(hue, rng.uniform(0.84, 0.9), 0.18),
+            "radius": f"{rng.choice([3, 5, 7, 9, 10, 12, 14])}px",
+            "font_size": f"{rng.choice([13, 15, 17])}px",
+            "page": color(hue, 0.955, 0.25),
+            "surface": color(hue, rng.uniform(0.985, 0.995), 0.6),
+            "text": color(hue, rng.uniform(0.12, 0.18), 0.25),
+        }
+        self.dark_tokens = {
+            "page": color(hue, 0.07, 0.2),
+            "surface": color(hue, rng.uniform(0.11, 0.15), 0.2),
+            "text": color(hue, rng.uniform(0.88, 0.94), 0.2),
+        }

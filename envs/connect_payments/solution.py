@@ -1,0 +1,62 @@
+"""Two solutions. Every name and value in them is in the task or in files that they read first."""
+
+import tomllib
+
+from stripe_gym.envs.common.browsing import Window
+from stripe_gym.envs.common.steps import bash, start_server, write_files
+from stripe_gym.envs.connect_payments.task import ConnectPaymentsTask
+from stripe_gym.envs.saas.app import COMMANDS
+from stripe_gym.task import Observation, Play, call
+
+_ADD_PACKAGES = {
+    "first": "npm install @stripe/connect-js @stripe/react-connect-js",
+    "second": "npm install @stripe/connect-js",
+}
+
+
+def solve(task: ConnectPaymentsTask, _: Observation) -> Play:
+    """The SDK and the React components. The server takes the account from the sign-in."""
+    return _play(task, "first")
+
+
+def solve_differently(task: ConnectPaymentsTask, _: Observation) -> Play:
+    """Plain HTTP and bare elements. The page names its seller, and the server checks that."""
+    return _play(task, "second")
+
+
+def changes(task: ConnectPaymentsTask, which: str = "first") -> Play:
+    """The steps that turn the app at reset into a solution."""
+    codebase = task.codebase
+    yield bash(_ADD_PACKAGES[which])
+    yield from write_files(codebase.folder(f"solution_files/{which}"))
+    for edit in tomllib.loads(codebase.render(f"solution_files/{which}.toml.jinja"))["edits"]:
+        yield call("edit_file", **edit | {"path": codebase.path(edit["path"])})
+
+
+def _play(task: ConnectPaymentsTask, which: str) -> Play:
+    codebase = task.codebase
+    seat = codebase.demo.cases["first"]
+    yield bash("tail -n +1 README.md package.json build.js db/schema.sql server/config.js")
+    yield bash(
+        "source .env; curl -s https://api.stripe.com/v1/accounts -u $STRIPE_SECRET_KEY: |\n"
+        "  jq -c '.data[] | [.id, .business_profile.name, .charges_enabled]'"
+    )
+    yield bash("tail -n +1 server/{auth,index,stripe}.js $(find server -path '*/routes/*' | sort)")
+    client = codebase.business.names["client"]
+    yield bash(f"cd {client}; ls pages; tail -n +1 *.js theme.css session.jsx; cd ..")
+    others = ("App.jsx", "Sidebar.jsx", "mode.jsx", "pages/index.js")
+    paths = [path for name in others if (path := f"{client}/{name}") in task.files]
+    yield bash(f"tail -n +1 {' '.join(paths)}")
+
+    yield from changes(task, which)
+    yield bash(COMMANDS["build"])
+    yield start_server(COMMANDS["start"])
+
+    window = Window()
+    yield from window.open("/")
+    yield from window.type("Email", seat.user.email)
+    yield from window.type("Password", seat.user.password)
+    yield from window.click("Sign in")
+    yield from window.click(codebase.business.label)
+    works = yield from window.sees(seat.seller.payments["paid"].description)
+    yield call("submit", works=works)
