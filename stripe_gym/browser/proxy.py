@@ -20,6 +20,8 @@ class Proxy:
         self._gateway = gateway
         self._sandbox = sandbox
         self._clients: set[asyncio.StreamWriter] = set()
+        self._local_clients: set[asyncio.StreamWriter] = set()
+        self._has_sandbox = True
 
     async def start(self) -> str:
         self._server = await asyncio.start_server(self._serve, "127.0.0.1", 0)
@@ -30,12 +32,19 @@ class Proxy:
         for client in self._clients:
             client.transport.abort()
 
+    def lose_sandbox(self) -> None:
+        """Ends the connections to `localhost`, and refuses new ones."""
+        self._has_sandbox = False
+        for client in self._local_clients:
+            client.transport.abort()
+
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._clients.add(writer)
         with contextlib.suppress(OSError, asyncio.IncompleteReadError):
             if not await self._connect((reader, writer)):
                 writer.write(_REFUSED)
         self._clients.discard(writer)
+        self._local_clients.discard(writer)
         writer.close()
 
     async def _connect(self, client: Streams) -> bool:
@@ -46,7 +55,8 @@ class Proxy:
             return False
         host = (await reader.readexactly((await reader.readexactly(1))[0])).decode("latin-1")
         port = int.from_bytes(await reader.readexactly(2))
-        if host in LOCAL_HOSTS:
+        if host in LOCAL_HOSTS and self._has_sandbox:
+            self._local_clients.add(writer)
             return await self._sandbox.tunnel(port, client, lambda: writer.write(_GRANTED))
         if host not in self._gateway.sites:
             return False

@@ -96,7 +96,7 @@ class Trial:
         proxy = Proxy(self._bench.gateway, self._sandbox.link)
         browser = Browser(self._chromium, proxy, lambda: self.account.now)
         self._parts.callback(browser.close)
-        return Visitor(browser, self, f"http://localhost:{PORT}")
+        return Visitor(browser, proxy, self, f"http://localhost:{PORT}")
 
     def run(self, command: str, seconds: float = 60) -> Ran:
         """Runs bash in the workspace, as the agent's own shell would."""

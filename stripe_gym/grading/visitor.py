@@ -11,7 +11,9 @@ from urllib.parse import urljoin
 from playwright.async_api import Error, Frame, Request
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
+from stripe_gym import runtime
 from stripe_gym.browser.browser import Browser, PageHungError
+from stripe_gym.browser.proxy import Proxy
 from stripe_gym.browser.tab import Tab
 from stripe_gym.errors import ToolError
 from stripe_gym.grading.controls import Controls
@@ -50,10 +52,11 @@ class Visitor(Controls):
     After each action it waits for the page to come to rest and for webhooks to be delivered.
     """
 
-    def __init__(self, browser: Browser, trial: "Trial", origin: str) -> None:
+    def __init__(self, browser: Browser, proxy: Proxy, trial: "Trial", origin: str) -> None:
         super().__init__(self, _main_frame)
         self.sent: list[Sent] = []
         self._browser, self._trial, self._origin = browser, trial, origin
+        self._proxy = proxy
         self._watched: Tab | None = None
         self._hangs = self._restless = 0
 
@@ -85,8 +88,7 @@ class Visitor(Controls):
 
     def lose_the_app(self) -> None:
         """From now on no request reaches the app, as when a customer pays and closes the tab."""
-        everything = re.compile(r"http://(localhost|127\.0\.0\.1)\b")
-        self.attempt(lambda tab: tab.context.route(everything, lambda route: route.abort()))
+        runtime.call(self._proxy.lose_sandbox)  # Playwright's routes do not see a redirect.
 
     def stripe_frame(self, pattern: str = "", wait: bool = True) -> Controls | None:
         """A frame on show, or the page itself, that is Stripe's and whose URL holds `pattern`."""

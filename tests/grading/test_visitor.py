@@ -106,6 +106,19 @@ def test_a_frame_that_only_names_stripe_is_not_checkout(trial):
     assert not visitor.open("/")
 
 
+def test_a_lost_app_is_not_reached_by_a_redirect_from_checkout(trial):
+    price = {"currency": "usd", "unit_amount": 2000, "product_data": {"name": "Mug"}}
+    params = {"mode": "payment", "line_items": [{"price_data": price, "quantity": 1}]}
+    sessions = trial.stripe.v1.checkout.sessions
+    session = sessions.create(params | {"success_url": "http://localhost:4242/who"})
+    visitor = trial.visitor()
+    assert visitor.open("/who") and visitor.open(session.url)
+    visitor.lose_the_app()
+    checkout_form(visitor).pay(Buyer())
+    assert sessions.retrieve(session.id).status == "complete"
+    assert "nobody" not in visitor.text()
+
+
 def test_a_visitor_pays_after_a_decline_with_a_code_and_a_challenge(trial):
     api = trial.stripe.v1
     coupon = api.coupons.create({"percent_off": 10})
