@@ -1,0 +1,1 @@
+"""A subscription whose first invoice is paid in several Checkouts."""
