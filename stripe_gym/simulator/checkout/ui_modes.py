@@ -51,7 +51,8 @@ def resume_url(account: Account, session: Json) -> str:
     """Where an open session's page goes on after 3-D Secure."""
     if session["ui_mode"] == HOSTED:
         return f"{session['url']}?resume"
-    query = urlencode({"client_secret": session["client_secret"], "key": account.publishable_key})
+    caller = {"key": account.publishable_key, "_stripe_account": account.id}
+    query = urlencode({"client_secret": session["client_secret"], **caller})
     return f"{account.checkout_base_url}{EMBEDDED_PATH}{session['id']}?{query}&resume"
 
 

@@ -30,6 +30,8 @@ def embedded_page(accounts: Iterable[Account], request: Request) -> Response:
     if query.get("key") != account.publishable_key:
         reason = f"The key {masked(query.get('key', ''))} is not of this session's account."
         return _refusal(reason, language)
+    if query.get("_stripe_account", account.platform.id) != account.id:
+        return _refusal("The stripeAccount option does not name this session's account.", language)
     if query.get("client_secret", "") != account.private(session).get("client_secret"):
         return _refusal("The client secret is not that of an embedded Checkout Session.", language)
     language = page_language(session["locale"], accepted)

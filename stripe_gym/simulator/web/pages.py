@@ -35,7 +35,7 @@ def handle_page(accounts: Iterable[Account], request: Request) -> Response:
     Only an attempt to pay and the answer to a challenge change an account.
     """
     try:
-        return _route(accounts, request)
+        return _route((one for platform in accounts for one in platform.family()), request)
     except TooManyFieldsError:
         return Response(400, b"This form has too many fields.\n")
     except Exception:

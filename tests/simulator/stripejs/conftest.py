@@ -1,7 +1,7 @@
 """A merchant's page in Chromium, which reaches Stripe through an episode's gateway."""
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from stripe_gym import runtime
 from stripe_gym.browser.chromium import executable
@@ -9,6 +9,8 @@ from stripe_gym.browser.proxy import Proxy
 from stripe_gym.gateway import Gateway
 from stripe_gym.simulator import Account, Profile, sdk_client
 from stripe_gym.simulator.messages import Response
+
+expect.set_options(timeout=60_000)  # Only a failure waits that long.
 
 NOW = 1_767_225_600
 SHOP = "https://shop.example.com"

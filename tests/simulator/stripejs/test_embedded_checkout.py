@@ -10,6 +10,15 @@ ITEM = {
     "quantity": 1,
 }
 BASICS = {"mode": "payment", "ui_mode": "embedded_page", "line_items": [ITEM]}
+SELLER = {
+    "type": "custom",
+    "capabilities": {"card_payments": {"requested": True}, "transfers": {"requested": True}},
+    "business_type": "company",
+    "company": {"name": "Fern Pottery"},
+    "business_profile": {"mcc": "5734", "url": "https://fern.example.com"},
+    "external_account": "btok_us_verified",
+    "tos_acceptance": {"date": 1_767_225_600, "ip": "203.0.113.7"},
+}
 MOUNT = """
     window.checkout = await stripe.createEmbeddedCheckoutPage({
         fetchClientSecret: async () => given,
@@ -77,6 +86,14 @@ def test_the_frame_is_as_tall_as_its_content(shop):
     frame.wait_for_function(f"innerHeight > {wide} && {fits}")
 
 
+def test_the_total_follows_the_address_inside_the_frame(shop):
+    session = new_session(shop.api, return_url=RETURN, automatic_tax={"enabled": True})
+    shop.run(MOUNT, session.client_secret)
+    shop.frame().get_by_label("Country").select_option(label="Germany")
+    shop.fill({"Postal code": "10115", "Email": "ada@example.com"})
+    expect(shop.frame().get_by_text("19%").first).to_be_visible()
+
+
 def test_there_is_one_at_a_time_and_misuse_throws(shop):
     secret = new_session(shop.api).client_secret
     create = "await stripe.createEmbeddedCheckoutPage"
@@ -102,6 +119,19 @@ def test_a_wrong_secret_shows_no_form_and_tells_the_console(shop):
     with shop.page.expect_console_message(lambda said: "client secret is not" in said.text):
         shop.run(MOUNT, new_session(shop.api).client_secret + "x")
     expect(shop.frame().get_by_role("heading")).to_contain_text("not found")
+
+
+def test_a_connected_accounts_session_needs_the_stripe_account_option(shop):
+    seller = {"stripe_account": (seller_id := shop.api.accounts.create(SELLER).id)}
+    session = shop.api.checkout.sessions.create(BASICS | {"return_url": RETURN}, seller)
+    with shop.page.expect_console_message(lambda said: "stripeAccount" in said.text):
+        shop.run(MOUNT, session.client_secret)
+    connected = f"const stripe = Stripe(KEY, {{stripeAccount: '{seller_id}'}})"
+    shop.run(f"checkout.destroy(); {connected}; {MOUNT}", session.client_secret)
+    pay(shop, "4000002760003184")
+    shop.press("Complete")
+    shop.page.wait_for_url("**/return?*")
+    assert shop.api.checkout.sessions.retrieve(session.id, {}, seller).payment_status == "paid"
 
 
 def test_the_hosted_page_refuses_a_frame(shop):

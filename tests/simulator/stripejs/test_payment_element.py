@@ -99,6 +99,6 @@ def test_misuse_throws_an_integration_error(shop):
         "stripe.elements({mode: 'setup', paymentMethodTypes: ['card']})": "no longer takes",
         "stripe.elements({mode: 'setup', customerSessionClientSecret: 'x'})": "does not model",
         f"await stripe.confirmPayment({{elements: {elements}}})": "return_url` argument",
-        f"const elements = {elements}; given = null; await stripe.confirmPayment({STAY})": "mounted",
+        f"elements = {elements}; given = null; await stripe.confirmPayment({STAY})": "mounted",
     }.items():
         assert message in shop.thrown(body, payment(shop).client_secret), body

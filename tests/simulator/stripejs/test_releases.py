@@ -32,9 +32,8 @@ def test_each_release_has_its_own_methods(shop):
 def test_v3_keeps_the_old_ways_and_the_accounts_version(shop):
     shop.account.default_version = "2022-08-01"
     intent = shop.api.payment_intents.create({"amount": 900, "currency": "usd"})
-    pay = (
-        "return stripe.handleCardPayment(given, {payment_method_data: {card: {token: 'tok_visa'}}})"
-    )
+    data = "{payment_method_data: {card: {token: 'tok_visa'}}}"
+    pay = f"return stripe.handleCardPayment(given, {data})"
     shop.open("v3/")
     with shop.page.expect_response("**/confirm") as confirmation:
         assert shop.run(pay, intent.client_secret)["paymentIntent"]["status"] == "succeeded"

@@ -183,7 +183,8 @@ class StripeElement {
   }
 
   async #onLoaded() {
-    const [frame, waiting] = [this.#frame, this.#outbox ?? []];
+    if (!this.#outbox) return this.configure(); // A frame whose container is moved loads again.
+    const [frame, waiting] = [this.#frame, this.#outbox];
     this.#outbox = null;
     for (const message of waiting) frame.send(message);
     if (this.type === "payment") this.#emit("loaderstart");

@@ -52,7 +52,8 @@ function embeddedCheckout(url, { onComplete }) {
 
   function onMessage(message) {
     if (message.type === "error") console.error(`Embedded Checkout did not load. ${message.message}`);
-    else if (message.url) location.assign(message.url);
+    if (message.type !== "complete") return;
+    if (message.url) location.assign(message.url);
     else onComplete?.();
   }
 
