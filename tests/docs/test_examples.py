@@ -48,7 +48,9 @@ def account():
 
 def test_every_guide_has_examples_and_all_can_be_run():
     assert all(GUIDES.values())
-    assert {language for found in GUIDES.values() for language, _ in found} == {"python", "bash"}
+    languages = {language for found in GUIDES.values() for language, _ in found}
+    # Chromium runs the last three, in each test_guides.py under tests/simulator/.
+    assert languages == {"python", "bash", "html", "js", "jsx"}
 
 
 @pytest.fixture

@@ -1,0 +1,107 @@
+"""The guides' browser examples, played through an agent's tools with the official npm loaders."""
+
+import json
+import re
+
+import pytest
+
+from stripe_gym.docs.guide_pages import guide_pages
+
+BODIES = {guide.id: guide.body for guide in guide_pages()}
+RETURN = "http://localhost:4242/return?session_id={CHECKOUT_SESSION_ID}"
+SERVER = f"""
+import express from "express";
+import Stripe from "stripe";
+const stripe = new Stripe(process.env.STRIPE_SECRET_KEY);
+const price_data = {{ currency: "usd", unit_amount: 2000, product_data: {{ name: "Mug" }} }};
+const session = {{
+  ui_mode: "embedded_page",
+  mode: "payment",
+  line_items: [{{ price_data, quantity: 1 }}],
+  return_url: "{RETURN}",
+}};
+const secretOf = (create) => async (_, reply) =>
+  reply.json({{ clientSecret: (await create()).client_secret }});
+express()
+  .use(express.static("."))
+  .post("/create-checkout-session", secretOf(() => stripe.checkout.sessions.create(session)))
+  .post("/create-payment-intent", secretOf(() =>
+    stripe.paymentIntents.create({{ amount: 2000, currency: "usd" }})))
+  .get("/return", (_, reply) => reply.send("Thank you"))
+  .listen(4242);
+"""
+ENTRY = """
+import { StrictMode } from "react";
+import { createRoot } from "react-dom/client";
+import Example from "./example.jsx";
+createRoot(document.querySelector("main")).render(<StrictMode><Example item="mug" /></StrictMode>);
+"""
+PACKAGES = "express stripe react react-dom esbuild @stripe/stripe-js @stripe/react-stripe-js"
+CARD = {"Card number": "4000002760003184", "Expiration date": "12/44"}
+CHECKOUT = {"Email": "ada@example.com", "Card number": CARD["Card number"], "MM/YY": "12/44"}
+CHECKOUT |= {"CVC": "123", "Name on card": "Ada"}
+PAYMENT = CARD | {"Security code": "123", "ZIP code": "94107"}
+SLOW = pytest.mark.acceptance
+
+
+@pytest.fixture(scope="module")
+def agent(module_player):
+    module_player.env.reset(seed=0)
+    module_player.write_file(path="site/server.mjs", content=SERVER)
+    module_player.write_file(path="site/entry.jsx", content=ENTRY)
+    module_player.write_file(path="site/package.json", content="{}")
+    module_player.sh(
+        f"set -a; . ./.env; (cd site; npm install {PACKAGES}; node server.mjs &>/dev/null &); "
+        "curl -s --retry 60 --retry-delay 1 --retry-connrefused localhost:4242"
+    )
+    return module_player
+
+
+def open_example(agent, guide, language, position):
+    key = agent.env.unwrapped._episode.account.publishable_key
+    examples = re.findall(rf"```{language}\n(.*?)```", BODIES[f"guides/{guide}"], re.DOTALL)
+    page = examples[position].replace("pk_test_...", key)
+    if language == "jsx":
+        agent.write_file(path="site/example.jsx", content=page)
+        agent.sh("(cd site; npx esbuild entry.jsx --bundle --jsx=automatic --outfile=bundle.js)")
+        page = '<main></main><script src="bundle.js"></script>'
+    agent.write_file(path="site/index.html", content=f"<!doctype html>{page}")
+    return agent.browser_navigate(url="http://localhost:4242/")
+
+
+def ref(outline, name):
+    found = re.search(rf"(?:button|textbox) {re.escape(json.dumps(name))} \[(\w+)\]", outline)
+    assert found, outline
+    return found[1]
+
+
+@pytest.mark.parametrize(
+    ("guide", "language", "position", "answers"),
+    [
+        ("checkout/embedded-react", "jsx", 0, CHECKOUT),
+        pytest.param("checkout/embedded", "html", 0, CHECKOUT, marks=SLOW),
+        pytest.param("elements", "html", 0, PAYMENT, marks=SLOW),
+        pytest.param("elements", "jsx", 0, PAYMENT, marks=SLOW),
+        pytest.param("elements", "html", 1, CARD | {"CVC": "123"}, marks=SLOW),
+    ],
+)
+def test_an_agent_pays_in_the_example_and_never_has_to_wait(
+    agent, guide, language, position, answers
+):
+    outline = open_example(agent, guide, language, position)
+    assert "\n! " not in outline
+    for label, text in answers.items():
+        agent.browser_type(ref=ref(outline, label), text=text)
+    outline = agent.browser_click(ref=ref(outline, "Pay"))
+
+    outline = agent.browser_click(ref=ref(outline, "Complete"))
+
+    assert "Thank you" in outline
+    assert "\n! " not in outline
+    newest = next(agent.env.unwrapped._episode.account.all("payment_intent"))
+    assert newest["amount_received"] == 2000
+
+
+@SLOW
+def test_the_example_of_loading_runs(agent):
+    assert "\n! " not in open_example(agent, "stripe-js", "html", 0)
