@@ -84,7 +84,10 @@ def update_account(account: Account, params: Json, account_id: str) -> Json:
 @route("v1.accounts.delete")
 def delete_account(account: Account, params: Json, account_id: str) -> Json:
     """In test mode an account can go whatever its balance is."""
-    return account.delete(_own(account, account_id))
+    seller = _own(account, account_id)
+    application = account.require("application", account.application_id)
+    account.connected(account_id).emit("account.application.deauthorized", application)
+    return account.delete(seller)
 
 
 @route("v1.accounts.list")

@@ -7,6 +7,7 @@ import pytest
 
 from stripe_gym.simulator import Request
 from stripe_gym.simulator.connect.embedded import handle_connect
+from stripe_gym.simulator.standalone import Standalone
 
 UNAVAILABLE = "This action is not available"
 
@@ -130,3 +131,11 @@ def test_secrets_and_tokens_end(api, account, seller, secret, post):
     assert "expired" in message("view", component="payments", **lasting)
     api.accounts.delete(seller)
     assert "deleted" in message("view", component="payments", **lasting)
+
+
+def test_the_standalone_server_has_connect_js():
+    server = Standalone("http://127.0.0.1:12111")
+    assert b"StripeConnect" in server.respond(Request("GET", "/v1.0/connect.js")).body
+    server.respond(Request("GET", "/v1/account", headers={"authorization": "Bearer sk_test_a"}))
+    claim = Request("POST", "/v1.0/claim", body=b"key=pk_test_a&secret=wrong")
+    assert b"did not return" in server.respond(claim).body

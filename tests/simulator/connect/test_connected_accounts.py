@@ -75,8 +75,10 @@ def test_each_account_sees_only_its_own_objects(api, new_seller, refusal):
         assert api.coupons.create({"id": "same", "percent_off": 5}, elsewhere).id == "same"
 
 
-def test_unknown_and_deleted_accounts_are_refused(api, seller, refusal):
+def test_unknown_and_deleted_accounts_are_refused(api, account, seller, refusal):
     assert api.accounts.delete(seller).deleted
+    last = account.events.newest_first()[0]
+    assert (last.type, last.owner) == ("account.application.deauthorized", seller)
     for target in (seller, "acct_nobody"):
         error = refusal(api.customers.list, {}, {"stripe_account": target})
         assert (error["status"], error["code"]) == (403, "account_invalid")
