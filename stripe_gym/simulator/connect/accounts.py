@@ -84,7 +84,10 @@ def update_account(account: Account, params: Json, account_id: str) -> Json:
 @route("v1.accounts.delete")
 def delete_account(account: Account, params: Json, account_id: str) -> Json:
     """In test mode an account can go whatever its balance is."""
-    return account.delete(_own(account, account_id))
+    seller = _own(account, account_id)
+    application = account.require("application", account.application_id)
+    account.connected(account_id).emit("account.application.deauthorized", application)
+    return account.delete(seller)
 
 
 @route("v1.accounts.list")
@@ -154,8 +157,8 @@ def _apply(platform: Account, seller: Json, params: Json) -> None:
     if "company" in params:
         _merge(seller.setdefault("company", {}), _without_secrets(params["company"]))
     if "individual" in params:
-        person = seller.get("individual") or _new_person(platform, seller)
-        _merge(seller.setdefault("individual", person), _without_secrets(params["individual"]))
+        seller["individual"] = seller.get("individual") or _new_person(platform, seller)
+        _merge(seller["individual"], _without_secrets(params["individual"]))
     if "external_account" in params:
         banks.check_token(params["external_account"] or "")
         banks.add_bank_account(platform.connected(seller["id"]), seller)
