@@ -73,7 +73,7 @@ def audit(
     on_episode: Callable[[], None] = lambda: None,
     **arguments: Any,
 ) -> list[Finding]:
-    """`arguments` are those of `gym.make`. `concurrency` episodes run at once; one a CPU if None."""
+    """`arguments` are those of `gym.make`. `concurrency` episodes run at once, or one a CPU."""
     wanted = submissions(tasks.load_task(task_of(env_id)))
     count = whole_number("concurrency", concurrency or os.cpu_count() or 1, range(1, 257))
     idle: SimpleQueue[Env] = SimpleQueue()
