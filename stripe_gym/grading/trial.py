@@ -20,6 +20,7 @@ import stripe
 from stripe_gym import runtime
 from stripe_gym.browser import Browser, ChromiumLease
 from stripe_gym.browser.proxy import Proxy
+from stripe_gym.gateway import Interceptor
 from stripe_gym.grading.turns import note_missed_deadline
 from stripe_gym.grading.visitor import Visitor
 from stripe_gym.simulator import Account
@@ -90,6 +91,14 @@ class Trial:
         if self._timeouts < _MOST_TIMEOUTS and not self._bench.settle(within):
             self._timeouts += 1
             note_missed_deadline()
+
+    def intercept(self, interceptor: Interceptor) -> None:
+        """Stands between the submission and Stripe's API. It runs on the I/O thread."""
+        self._bench.gateway.interceptor = interceptor
+
+    def crash(self) -> None:
+        """Kills every program in the sandbox without warning. Its files stay."""
+        self._sandbox.stop_and_pack()
 
     def visitor(self) -> Visitor:
         """A new customer in a real browser, who lasts as long as the trial."""
