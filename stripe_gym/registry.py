@@ -18,6 +18,7 @@ _TASKS = {
     "StripeConnectPayments-v0": "stripe_gym.envs.connect_payments.task:ConnectPaymentsTask",
     "StripeWebhooks-v0": "stripe_gym.envs.webhooks.task:WebhooksTask",
     "StripeTriage-v0": "stripe_gym.envs.triage.task:TriageTask",
+    "StripeKeyScopes-v0": "stripe_gym.envs.key_scopes.task:KeyScopesTask",
 }
 
 
