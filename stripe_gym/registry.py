@@ -19,6 +19,7 @@ _TASKS = {
     "StripeWebhooks-v0": "stripe_gym.envs.webhooks.task:WebhooksTask",
     "StripeTriage-v0": "stripe_gym.envs.triage.task:TriageTask",
     "StripeKeyScopes-v0": "stripe_gym.envs.key_scopes.task:KeyScopesTask",
+    "StripeRetries-v0": "stripe_gym.envs.retries.task:RetriesTask",
 }
 
 
