@@ -49,7 +49,8 @@ def _investigate(task: TriageTask) -> Play:
     yield call("write_file", path=_SHOW, content=render(PACKAGE, "solution_files/show.py.jinja"))
     for complaint in task.complaints.values():
         yield bash(f"{_look_at_data(task, complaint)}\n{complaint.seen.curl}")
-    yield call("read_doc", doc_id="changelog-basil")
+    for guide in ("changelog", "changelog-basil"):
+        yield call("read_doc", doc_id=f"guides/{guide}")
 
 
 def _look_at_data(task: TriageTask, complaint: Complaint) -> str:
