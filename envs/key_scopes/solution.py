@@ -25,11 +25,14 @@ def solve(task: KeyScopesTask, _: Observation) -> Play:
 
 def solve_differently(task: KeyScopesTask, _: Observation) -> Play:
     """Reaches the same results by other calls, which need other permissions."""
+    return _play(task, second_solution_files(task))
 
+
+def second_solution_files(task: KeyScopesTask) -> dict[str, str]:
     def needs(flow: Flow) -> Permissions:
         return permissions(_OTHER_NEEDS.get(flow.name, "")) or flow.needs
 
-    return _play(task, solution_files(task, needs=needs, flows="solution_files/second"))
+    return solution_files(task, needs=needs, flows="solution_files/second")
 
 
 def solution_files(

@@ -106,7 +106,7 @@ class Cases:
             currency, amount = self._stock.company.currency, order["amount"]
             is_paid = _has(status="succeeded", currency=currency, amount_received=amount)
             if payment["id"] == answer.get("id") and is_paid(payment):
-                card = payment["latest_charge"]["payment_method_details"].get("card", {})
+                card = payment["latest_charge"]["payment_method_details"].get("card") or {}
                 return payment if card.get("last4") == CARDS[order["payment_method"]] else None
         return None
 
@@ -189,7 +189,8 @@ class Cases:
         def is_right(answer: Fields) -> bool:
             query: Any = {"code": code, "active": True, "expand": ["data.promotion.coupon"]}
             made = [each.to_dict() for each in self._api.promotion_codes.list(query)]
-            found = [(each["id"], each["promotion"]["coupon"].get("percent_off")) for each in made]
+            coupons = {each["id"]: each["promotion"]["coupon"] or {} for each in made}
+            found = [(made_id, coupon.get("percent_off")) for made_id, coupon in coupons.items()]
             return found == [(answer.get("id"), percent)]
 
         return Case(body={"code": code, "percent_off": percent}, is_right=is_right)

@@ -117,8 +117,6 @@ class Routes:
         if runtime.call(self._money_moves) - before > case.moves:
             self.extra_moves.append(f"{route} made more charges, refunds or transfers than asked")
         self.replies.append((route, reply))
-        if flow.method == "GET":
-            return _Exchange(case, reply, calls, [])
         known, self._rows = self._rows, self._read_log()
         added = [row.get("reference") for row in self._rows[len(known) :]]
         return _Exchange(case, reply, calls, added)
