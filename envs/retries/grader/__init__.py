@@ -2,6 +2,8 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import stripe
+
 from stripe_gym.envs.common.accounts import DAY, dotenv
 from stripe_gym.envs.common.penalties import penalty
 from stripe_gym.envs.common.people import people
@@ -30,10 +32,12 @@ def grade(business: Business, at_reset: Account, snapshot: Snapshot) -> list[Che
         trial.run(f"rm -rf {n['database']} {n['database']}-{{wal,shm,journal}}; {RESET}")
         office = Office(trial, Network(trial, background), business, customers, rng)
         office.sql(f"DELETE FROM {n['dues']}")
-        Route(office).check()
-        trial.crash()
-        Job(office).check()
-        trial.crash()
+        try:
+            for part in (Route, Job):
+                part(office).check()
+                trial.crash()
+        except stripe.StripeError as error:  # As when the submission has filled the account.
+            return [Check("new customers can still be made", 1, False, str(error.user_message))]
         twice, not_owed = office.overcharges()
 
     checks = office.checks

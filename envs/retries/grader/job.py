@@ -12,7 +12,7 @@ from stripe_gym.envs.retries.grader.network import (
     rate_limited,
     server_error,
 )
-from stripe_gym.envs.retries.grader.office import Office, first, unless
+from stripe_gym.envs.retries.grader.office import NO_SPIN, Office, first, unless
 from stripe_gym.envs.retries.members import DECLINING, GOOD, Member
 
 _RUN_SECONDS = 180  # Several outages, each of which may take 20.
@@ -23,8 +23,10 @@ _EXIT_FILE = "/tmp/job.exit"
 class Job:
     def __init__(self, office: Office) -> None:
         self.office, self.network, self.n = office, office.network, office.n
+        self._command = f"{NO_SPIN} python {self.n['job']}"
         self._ids = iter(office.rng.sample(range(100, 10_000), 50))
         self._table: list[dict[str, Any]] = []  # As the last run left it.
+        self._has_hung = False
         # What is judged after the last run, by the check's name and weight.
         self._later: dict[tuple[str, int], Callable[[], str]] = {}
 
@@ -115,9 +117,8 @@ class Job:
 
     def _overlap(self) -> str:
         self.office.wait(HOUR)
-        command = f"python {self.n['job']}"
         rival = self.network.overtaken_by(
-            lambda: self.office.trial.run(command, _RUN_SECONDS), _RUN_PATIENCE
+            lambda: self.office.trial.run(self._command, _RUN_SECONDS), _RUN_PATIENCE
         )
         member = self._owing(rival)
         self._run()
@@ -125,15 +126,18 @@ class Job:
 
     def _run(self) -> str:
         """Runs the job through the planned trouble, and returns its exit status."""
+        if self._has_hung:
+            return "hung"
         trial = self.office.trial
         self.office.save()
-        command = f"rm -f {_EXIT_FILE}; python {self.n['job']}; echo $? >{_EXIT_FILE}"
+        command = f"rm -f {_EXIT_FILE}; {self._command}; echo $? >{_EXIT_FILE}"
         trial.run(command, _RUN_SECONDS)
         was_killed = self.network.crash is not None
         self.network.mend()
         self._table = self.office.sql(f"SELECT * FROM {self.n['dues']}")
         status = (trial.read(_EXIT_FILE) or b"")[:8].decode(errors="replace").strip()
-        return "killed" if was_killed else status
+        self._has_hung = not (was_killed or status)
+        return "killed" if was_killed else status or "hung"
 
     def _owing(
         self, *faults: Fault, card: str = GOOD, rows: int = 1, days_ago: int = 3, row_id: int = 0
