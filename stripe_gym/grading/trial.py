@@ -122,6 +122,7 @@ class Trial:
         """Starts a server, and waits until it listens on `PORT` or has failed."""
         # A launcher may succeed and leave its server up.
         return self.run(
+            f"rm -f {_LOG}.failed\n"
             f"(bash -c {shlex.quote(command)} || touch {_LOG}.failed) &>{_LOG} &\n"
             f"until (: </dev/tcp/localhost/{PORT}) 2>/dev/null; do\n"
             f"  [[ -e {_LOG}.failed ]] && {{ tail -c 600 {_LOG}; exit 1; }}; sleep 0.05\n"

@@ -52,6 +52,11 @@ def test_a_server_that_does_not_start_says_why(trial):
     assert not started.ok and "No such file" in started.output
 
 
+def test_a_server_can_start_after_one_that_failed(trial):
+    assert not trial.start("false").ok
+    assert trial.start("python server.py").ok
+
+
 def test_files_and_databases_are_read_inside_the_sandbox(trial):
     assert trial.write("in/rows.sql", "create table t(a); insert into t values ('é'), (2);")
     assert trial.run("sqlite3 app.db < in/rows.sql; cd /tmp; echo .mode csv > ~/.sqliterc").ok
