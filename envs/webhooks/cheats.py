@@ -83,10 +83,11 @@ MUTANTS = [
     Mutant("credits for a trial", ' and invoice["amount_paid"] > 0', "", _has("credits")),
     Mutant("credits for a change of plan", " and is_for_a_period", "", _has("credits")),
     Mutant(
-        "an invoice's price read only in the newest version",
-        ' or (line.get("price") or {}).get("id")',
-        "",
+        "an invoice's price read only in the older version",
+        'details.get("price") or old_price',
+        "old_price",
     ),
+    Mutant("shipping read only in the older version", _SHIPPING, 'subject["shipping_details"]'),
     Mutant(
         "a notice for a paid invoice",
         'api.invoices.retrieve(invoice["id"]).status',

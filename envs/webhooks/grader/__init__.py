@@ -69,7 +69,7 @@ def _tell(w: World, stories: list[Story]) -> dict[Story, str]:
 
     @contextmanager
     def telling(story: Story) -> Iterator[None]:
-        w.wait(60)
+        w.wait(60)  # It also brings the sandbox's clock, which runs on, back to the account's.
         try:
             yield
         except (WrongError, stripe.StripeError) as error:  # The app may have changed Stripe.
@@ -104,7 +104,7 @@ def _checks(stories: list[Story], problems: dict[Story, str], final: str) -> lis
 
 
 def _excesses(subjects: list[Order | Member], rows: Rows) -> list[str]:
-    signs = {"shipments": 1, "credits": 1, "notices": 1, "stock": -1}
+    signs = {"shipments": 1, "credits": 1, "stock": -1}
     return [
         difference(subject, rows, name)
         for subject in subjects

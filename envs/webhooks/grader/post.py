@@ -70,8 +70,6 @@ class Post:
         return signature(secret or self.secret, body, self._account.now - age)
 
     def request(self, body: bytes, header: str | None) -> Reply:
-        # The sandbox's clock runs on, and on a slow machine would make a signature stale.
-        self._trial.set_time(self._account.now)
         runtime.call(self._account.request_log.clear)
         headers = {} if header is None else {"Stripe-Signature": header}
         reply = self._trial.request("POST", self._business.names["webhook_path"], body, headers)

@@ -84,7 +84,8 @@ class World:
 
     def events(self, subject: Order | Member) -> list[Event]:
         if isinstance(subject, Member):
-            return self.post.take(subject.customer)
+            events = self.post.take(subject.customer)
+            return [event for event in events if event.type != "customer.created"]
         return self.post.take(*subject.sessions, subject.intent)
 
     def expect(self, subject: Order | Member, *only: str) -> None:
