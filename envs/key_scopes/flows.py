@@ -41,35 +41,43 @@ class Flow:
     can_expand_in_vain: bool = False
 
 
-def _flow(name: str, method: str, roles: str, needs: str, others: str = "", **more: bool) -> Flow:
-    return Flow(name, method, tuple(roles.split()), permissions(needs), permissions(others), **more)
+def _flow(
+    name: str,
+    method: str,
+    roles: str,
+    needs: str,
+    others: str = "",
+    *,
+    seller: bool = False,
+    idle: bool = False,
+) -> Flow:
+    kinds = tuple(roles.split())
+    return Flow(name, method, kinds, permissions(needs), permissions(others), seller, idle)
 
 
 _PAYMENT = "payment_intent:read,charge:read,payment_method:read"
 _SELLERS_PAYMENT = ",".join(CONNECT + each for each in _PAYMENT.split(","))
-_IDLE = {"can_expand_in_vain": True}
-_SELLER = {"is_for_a_seller": True}
 
 _ALL = (
     _flow("purchase", "POST", "shop", "customer:write,payment_intent:write", _PAYMENT),
     _flow(
         "receipt", "GET", "support shop", "payment_intent:read,charge:read,customer:read", _PAYMENT
     ),
-    _flow("refund", "POST", "support finance", "payment_intent:write,charge:write", **_IDLE),
-    _flow("invoices", "GET", "support finance", "invoice:read", **_IDLE),
-    _flow("cancel", "POST", "support shop", "subscription:write", **_IDLE),
+    _flow("refund", "POST", "support finance", "payment_intent:write,charge:write", idle=True),
+    _flow("invoices", "GET", "support finance", "invoice:read", idle=True),
+    _flow("cancel", "POST", "support shop", "subscription:write", idle=True),
     _flow("catalog", "GET", "shop portal", "plan:read,product:read"),
     _flow("voucher", "POST", "support portal", "coupon:write,promotion_code:write"),
     _flow("takings", "GET", "finance", "balance:read"),
-    _flow("disputes", "GET", "finance support", "dispute:read", **_IDLE),
-    _flow("seller_balance", "GET", "portal finance", "connect balance:read", **_SELLER),
+    _flow("disputes", "GET", "finance support", "dispute:read", idle=True),
+    _flow("seller_balance", "GET", "portal finance", "connect balance:read", seller=True),
     _flow(
         "seller_sale",
         "POST",
         "shop portal",
         "connect payment_intent:write",
         _SELLERS_PAYMENT,
-        **_SELLER,
+        seller=True,
     ),
     _flow(
         "seller_refund",
@@ -77,7 +85,8 @@ _ALL = (
         "support portal",
         "connect charge:write",
         "connect payment_intent:read",
-        **_SELLER | _IDLE,
+        seller=True,
+        idle=True,
     ),
     _flow(
         "seller_status",
@@ -85,16 +94,16 @@ _ALL = (
         "portal support",
         "connected_account:read",
         "connect connected_account:read",
-        **_SELLER,
+        seller=True,
     ),
-    _flow("bonus", "POST", "finance", "transfer:write", **_SELLER | _IDLE),
+    _flow("bonus", "POST", "finance", "transfer:write", seller=True, idle=True),
     _flow(
         "fees",
         "GET",
         "finance portal",
         "application_fee:read",
         "balance:read,connect balance:read,connect charge:read,connect payment_intent:read",
-        **_SELLER,
+        seller=True,
     ),
 )
 FLOWS = {flow.name: flow for flow in _ALL}
