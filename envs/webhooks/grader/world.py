@@ -164,7 +164,7 @@ class World:
 
     def add_customer(self, card: str = "pm_card_visa") -> str:
         paying: Any = {"payment_method": card, "invoice_settings": {"default_payment_method": card}}
-        return self.api.customers.create({"email": next(self._people).email, **paying}).id
+        return self.api.customers.create(paying | {"email": next(self._people).email}).id
 
     def sign_up(self, card: str = "pm_card_visa") -> Member:
         user_id, customer = next(self._numbers), self.add_customer(card)
@@ -180,7 +180,7 @@ class World:
         seats = self.rng.randint(2, 5) if "seats" in self.business.rules else 1
         params: Any = {"items": [{"price": plan.price_id, "quantity": seats}]}
         params |= {"trial_end": self.trial.account.now + TRIAL_SECONDS} if trial else {}
-        subscription = self.api.subscriptions.create({"customer": member.customer, **params})
+        subscription = self.api.subscriptions.create(params | {"customer": member.customer})
         self.note(member, subscription)
         member.expected["credits"] += plan.credits * (subscription.status == "active")
         return member
