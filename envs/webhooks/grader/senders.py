@@ -51,7 +51,15 @@ def _unsigned(w: World) -> None:
 
 @STORIES.add("a stale signature is refused", 3, needs=PLAIN_ORDER)
 def _stale(w: World) -> None:
-    _refuses(w, lambda altered, _: {"a signature 6 minutes old": w.post.sign(altered, age=360)})
+    order = w.paid_order()
+    events = w.events(order)
+    statuses = {
+        w.post.request(each.body, w.post.sign(each.body, age=360)).status for each in events
+    }
+    w.post.send(events)
+    if wrong := statuses - {400}:
+        raise WrongError(f"a signature 6 minutes old was answered with {min(wrong)}, not 400")
+    w.expect(order)
 
 
 @STORIES.add("one right signature among several is enough", 1, needs=PLAIN_ORDER)
