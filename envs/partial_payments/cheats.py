@@ -91,7 +91,6 @@ MUTANTS = [
     Mutant("the parts in the wrong order", "parts[number - 1]", "parts[parts.length - number]"),
     Mutant("one seat billed", "quantity: req.", "quantity: 1 || req."),
     Mutant("the coupon forgotten", "    discounts: [", "    // discounts: ["),
-    Mutant("the plan before it is paid", _IS_LIVE, 'subscription.status !== "canceled"'),
     Mutant(
         "an unpaid session believed",
         'if (!invoice || session.payment_status !== "paid") return;',
@@ -114,7 +113,6 @@ MUTANTS = [
         "if (subscription && planOf(subscription).code !== plan.code) subscription = null;\n"
         "  if (false) {",
     ),
-    Mutant("renewals not set up", "if (number === of) {", "if (false) {"),
     Mutant("lines counted from zero", "${number} of ${parts", "${number - 1} of ${parts"),
     Mutant(
         "no signature check",

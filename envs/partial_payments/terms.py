@@ -34,7 +34,7 @@ _WORDS: dict[str, dict[str, tuple[str, ...]]] = {
         "coupon": ("WELCOME", "FIRSTMONTH"),
     },
     "test": {
-        "part": ("instalment", "share"),
+        "part": ("instalment", "tranche"),
         "pay_next": ("Pay what is due next", "Resume paying"),
         "ledger": ("instalments_paid", "receipts"),
         "number": ("instalment", "sequence_number"),
