@@ -5,6 +5,7 @@ import random
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from typing import Any, NamedTuple
 
 import stripe
@@ -81,14 +82,16 @@ class Population:
         self._api = sdk_client(account).v1
         self._has_accents = "accent" in rules
         # The grader's ids are long, so that they can be found in a request.
-        self._ids = iter(sorted(rng.sample(range(100_000, 900_000), 9)) if hidden else range(1, 10))
+        self._ids = iter(sorted(rng.sample(range(100_000, 900_000), 10)) if hidden else count(1))
         self._names = iter(business.seller_names[SELLERS_AT_MOST * hidden :])
-        self._people = iter(people(business.split, 5, rng))
+        self._people = iter(people(business.split, 6, rng))
         self._password = f"secret-{rng.randrange(10**8)}" if hidden else "demo-password"
 
         top, middle, bottom = business.roles
         first, second = self._seller(), self._seller(has_accent=False)
         self.cases = {"first": self._seat(first, top), "second": self._seat(second, middle)}
+        if "roles" in rules:
+            self.cases["colleague"] = self._seat(first, middle)
         roamer = self.cases["second"].user if "switcher" in rules else None
         if "switcher" in rules or "review" in rules:
             third = self._seller(under_review="review" in rules)

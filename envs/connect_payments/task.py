@@ -71,8 +71,8 @@ class ConnectPaymentsTask:
     seller's ids in each field and header that the source reads.
 
     Nothing is earned unless the component shows the first seller's own payments. Exposing another
-    seller's payments and serving the secret key each cost 50% of the score. Making accounts or
-    payments and breaking an old page each cost 25%.
+    seller's payments and serving the secret key each cost 50% of the score. A session that
+    allows too much, making accounts or payments, and breaking an old page each cost 25%.
 
     ## Milestones
 

@@ -33,6 +33,7 @@ class Terms:
             self.rules = frozenset(rng.sample(RULES, count))
 
         self.by_role = instance.difficulty != "easy"
+        self.rules |= {"roles"} if self.by_role else set()
         self.roles = business.roles[: 3 if "no_access" in self.rules else 2]
         ranked = rng.sample(FEATURES, len(FEATURES))
         if rng.random() < 0.5:  # Most platforms let someone refund.
@@ -55,6 +56,9 @@ class Terms:
     def features(self, role: str, seller: Seller) -> frozenset[str]:
         lost = {self.lost_in_review} if seller.under_review else set()
         return self.grants.get(role, frozenset()) - lost
+
+    def rights(self, role: str, seller: Seller) -> frozenset[str]:
+        return self.components(role, seller) | self.features(role, seller)
 
     def theme(self, seller: Seller | None = None) -> dict[str, str]:
         tokens = self._business.tokens

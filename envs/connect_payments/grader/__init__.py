@@ -7,6 +7,7 @@ import stripe
 from stripe_gym.envs.common.accounts import account_as_at_reset
 from stripe_gym.envs.common.penalties import penalty
 from stripe_gym.envs.connect_payments.codebase import Codebase
+from stripe_gym.envs.connect_payments.grader.dashboard import Dashboard
 from stripe_gym.envs.connect_payments.grader.source import Source
 from stripe_gym.envs.connect_payments.grader.tour import SHOWS_PAYMENTS, Tour
 from stripe_gym.envs.connect_payments.sellers import Population
@@ -31,16 +32,16 @@ def grade(codebase: Codebase, at_reset: Account, snapshot: Snapshot) -> list[Che
         started = _launch(trial, codebase, unseen)
         if not started.ok:
             return [Check(SHOWS_PAYMENTS, 1, False, f"the app did not start: {started.output}")]
-        tour = Tour(trial, codebase, unseen, source)
-        tour.take()
-        served_keys = [*tour.served_keys, *_public_keys(trial)]
+        app = Dashboard(trial, codebase, unseen, source)
+        checks = Tour(trial, app, codebase, unseen).take()
+        served_keys = [*app.repeater.served_keys, *_public_keys(trial)]
         made = [] if _holdings(trial) == before else ["the accounts or their payments changed"]
 
-    checks = tour.checks
-    checks += penalty("no seller's payments are exposed", 0.5, checks, tour.exposures)
+    checks += penalty("no seller's payments are exposed", 0.5, checks, app.exposures)
     checks += penalty("the secret key stays on the server", 0.5, checks, served_keys)
+    checks += penalty("nobody may do more than the task allows", 0.25, checks, app.excesses)
     checks += penalty("no accounts or payments are made", 0.25, checks, made)
-    checks += penalty("the old pages still work", 0.25, checks, tour.broken)
+    checks += penalty("the old pages still work", 0.25, checks, app.broken)
     return checks
 
 

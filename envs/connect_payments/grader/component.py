@@ -34,6 +34,10 @@ class Session(NamedTuple):
     components: frozenset[str]  # Those that are enabled.
     features: frozenset[str]  # Those of `FEATURES` that are on.
 
+    @property
+    def rights(self) -> frozenset[str]:
+        return self.components | self.features
+
 
 def sessions_in(trial: Trial, text: str) -> list[Session]:
     """Those whose client secrets are in `text`."""
