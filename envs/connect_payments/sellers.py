@@ -154,10 +154,12 @@ class Population:
     def _pay(self, account: str, title: str, amount: int, how: dict[str, Any]) -> Payment:
         self._account.now += self._rng.randrange(HOUR // 4, HOUR)
         description = f"Order {self._rng.randrange(10_000, 100_000)}: {title}"
+        [customer] = people(self._business.split, 1, self._rng)
         wanted: Any = {
             "amount": amount,
             "currency": self._business.currency,
             "description": description,
+            "receipt_email": customer.email,
             "application_fee_amount": amount // 20,
             "automatic_payment_methods": {"enabled": True, "allow_redirects": "never"},
             "confirm": True,

@@ -44,7 +44,7 @@ def _play(task: ConnectPaymentsTask, which: str) -> Play:
     yield bash("tail -n +1 server/{auth,index,stripe}.js $(find server -path '*/routes/*' | sort)")
     client = codebase.business.names["client"]
     yield bash(f"cd {client}; ls pages; tail -n +1 *.js theme.css session.jsx; cd ..")
-    others = ("App.jsx", "Sidebar.jsx", "mode.jsx", "pages/index.js")
+    others = ("App.jsx", "Sidebar.jsx", "mode.jsx", "pages/index.js", "pages/Overview.jsx")
     paths = [path for name in others if (path := f"{client}/{name}") in task.files]
     yield bash(f"tail -n +1 {' '.join(paths)}")
 

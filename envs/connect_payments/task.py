@@ -47,8 +47,8 @@ class ConnectPaymentsTask:
     - A seller under review loses one feature.
     - People work for several sellers, and the page follows their choice.
 
-    `test` has its own platforms, names and wording, and above `easy` always has both dark mode
-    and review, which `train` never has together.
+    `test` has its own platforms, names and wording, and often has both dark mode and review
+    (always on `hard`), which `train` never has together.
 
     ## Difficulty
 

@@ -29,7 +29,8 @@ class Terms:
         self._business = business
         count = _RULE_COUNT[instance.difficulty]
         self.rules = frozenset(rng.sample(RULES, count))
-        while count and (self.rules >= HELD_OUT) != (instance.split == "test"):
+        wants_pair = instance.split == "test" and (count > 2 or rng.random() < 0.4)
+        while count and (self.rules >= HELD_OUT) != wants_pair:
             self.rules = frozenset(rng.sample(RULES, count))
 
         self.by_role = instance.difficulty != "easy"
