@@ -110,7 +110,7 @@ class Catalog:
     def _wrong_terms(self, code: Code, terms: Json, which: str) -> str:
         if terms["is_personal"] or terms["currencies"] - {self._shop.currency}:
             return f"{code.code} is not for every customer, or is in another currency"
-        midnight = code.last_day and datetime.combine(code.last_day, time(), UTC)
+        midnight = datetime.combine(code.last_day, time(), UTC) if code.last_day else None
         wanted = {
             "discount": (code.percent_off, code.amount_off),
             "minimum": code.minimum,
