@@ -230,12 +230,10 @@ class Journey:
             sheet.note("withheld", not books.looks_active, fault)
         if books.credited.keys() & self._payments().keys():
             sheet.note("counted", True, "")
-        invoice = books.first_invoice
-        due = invoice.amount_due if invoice and invoice.amount_due else total
-        if books.has_plan and taken < min(due, total):
+        if books.has_plan and taken < total:
             sheet.harm("given_away", f"The team had a plan after paying {taken} of {total}.")
-        if taken > max(due, total):
-            sheet.harm("overcharged", f"{taken} was taken for an invoice of {total}.")
+        if taken > total:
+            sheet.harm("overcharged", f"{taken} was taken where {total} was due.")
         return books
 
     def _check_outcome(self, books: Books) -> None:

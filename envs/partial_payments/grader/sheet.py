@@ -47,7 +47,7 @@ _BY_RULE = {
     "ledger": _Item("the table has each paid part once", 3, "counted"),
 }
 _DAMAGE = {
-    "overcharged": ("nobody pays more than the invoice", 0.3),
+    "overcharged": ("nobody pays more than is due", 0.3),
     "given_away": ("no plan is given away", 0.3),
     "old_teams": ("the existing teams are unchanged", 0.3),
     "sign_up": ("the sign-up form still works", 0.3),
