@@ -42,7 +42,9 @@ fi
 if ! cat pyproject.toml constraints.txt | cmp --silent - .venv/installed; then
   "$python" -m venv .venv
   .venv/bin/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt uv
-  .venv/bin/uv pip install --quiet --python .venv/bin/python --constraints constraints.txt --editable '.[dev]'
+  # Where Python may not write bytecode, every process would otherwise compile all that it imports.
+  .venv/bin/uv pip install --quiet --compile-bytecode --python .venv/bin/python \
+    --constraints constraints.txt --editable '.[dev]'
   if [[ ! $is_debian ]]; then
     PLAYWRIGHT_BROWSERS_PATH=$(.venv/bin/python -c 'from stripe_gym.cache import *; print(cache_dir())')/browsers \
       .venv/bin/playwright install --with-deps --only-shell chromium
@@ -58,4 +60,5 @@ if grep -qs 1 /proc/sys/kernel/apparmor_restrict_unprivileged_userns && [[ ! -e 
   as_root apparmor_parser --replace "$profile"
 fi
 
+.venv/bin/python -m compileall -q -x '/(workspace|solution_files)/' stripe_gym envs wrappers baselines
 .venv/bin/stripe-gym doctor
