@@ -26,6 +26,7 @@ _SHELL_ENVIRONMENT = {
     **_PLAIN_ENVIRONMENT,
     **dict.fromkeys(("SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE"), "/run/ca.pem"),
     "NODE_EXTRA_CA_CERTS": "/run/ca.pem",
+    "NODE_OPTIONS": "--require /opt/node/etc/tuning.js",
     "USER": "agent",
     "PAGER": "cat",
     "CURL_HOME": "/etc",
