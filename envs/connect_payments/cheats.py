@@ -79,7 +79,7 @@ CHEATS = [
 
 NEAR_MISSES = [
     _with_faults("no theme", 0.9, _NO_THEME),
-    _with_faults("the bare component", 0.6, _NO_THEME, _DEFAULT_FEATURES),
+    _with_faults("the default features", 0.75, _DEFAULT_FEATURES),
     _with_faults("a server that trusts the request", 0.5, _ACCOUNT_FROM_BODY),
     _with_faults(
         "the bare component, made once", 0.35, _NO_THEME, _DEFAULT_FEATURES, _ONE_INSTANCE
