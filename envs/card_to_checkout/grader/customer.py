@@ -1,7 +1,6 @@
 """One customer's way through the shop and through Checkout."""
 
 import contextlib
-from urllib.parse import urlsplit
 
 import stripe
 
@@ -47,8 +46,8 @@ class Customer:
         return {each: count for each, count in self.order.cart.items() if each.name in text}
 
     def go_to_checkout(self) -> CheckoutForm | None:
-        if urlsplit(self.visitor.url).path != self._n["cart_path"]:
-            self.visitor.open(self._n["cart_path"])
+        # Afresh, since the cart may have been filled behind the page that is open.
+        self.visitor.open(self._n["cart_path"])
         clicked = self.visitor.click(self._n["checkout_label"])
         form = checkout_form(self.visitor) if clicked else None
         # Stripe's frame also shows for an id that is not a session's.
