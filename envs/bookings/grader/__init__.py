@@ -9,12 +9,12 @@ from stripe_gym.envs.bookings.grader.records import check_listing, check_reconci
 from stripe_gym.envs.bookings.grader.refunding import check_refunds
 from stripe_gym.envs.bookings.grader.rules import check_rules
 from stripe_gym.envs.bookings.grader.selling import check_part_payments, check_purchases
-from stripe_gym.envs.bookings.grader.sheet import Sheet, unless
 from stripe_gym.envs.bookings.grader.shopper import Booking, Shopper
 from stripe_gym.envs.bookings.history import OldSystem, PastBooking
 from stripe_gym.envs.common.accounts import DAY
 from stripe_gym.envs.common.penalties import penalty
 from stripe_gym.envs.common.people import people
+from stripe_gym.envs.common.sheet import Sheet, unless
 from stripe_gym.grading import Check
 from stripe_gym.grading.trial import Ran, Reply, Trial
 from stripe_gym.simulator import Account

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from stripe_gym.envs.bookings.business import FIELDS
-from stripe_gym.envs.bookings.grader.sheet import first, unless
 from stripe_gym.envs.bookings.history import PastBooking
+from stripe_gym.envs.common.sheet import first, unless
 from stripe_gym.grading.trial import Reply, Trial
 
 Row = dict[str, Any]

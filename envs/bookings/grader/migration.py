@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from stripe_gym.envs.bookings.business import Business
 from stripe_gym.envs.bookings.grader.desk import Desk
-from stripe_gym.envs.bookings.grader.sheet import Sheet, difference, first, unless
 from stripe_gym.envs.bookings.history import PastBooking
+from stripe_gym.envs.common.sheet import Sheet, difference, first, unless
 from stripe_gym.grading.trial import Ran
 
 _COLUMNS = {

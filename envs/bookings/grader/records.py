@@ -5,8 +5,8 @@ from urllib.parse import urlencode
 
 from stripe_gym.envs.bookings.grader.desk import Outcome, Row
 from stripe_gym.envs.bookings.grader.migration import wrong_payments
-from stripe_gym.envs.bookings.grader.sheet import Sheet, difference, first, unless
 from stripe_gym.envs.bookings.grader.shopper import Shopper
+from stripe_gym.envs.common.sheet import Sheet, difference, first, unless
 
 _FEWEST_TO_LIST = 4
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from datetime import timedelta
 
-from stripe_gym.envs.bookings.grader.sheet import Sheet, first, unless
 from stripe_gym.envs.bookings.grader.shopper import Booking, Result, Shopper
+from stripe_gym.envs.common.sheet import Sheet, first, unless
 
 
 def check_refunds(

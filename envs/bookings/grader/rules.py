@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from stripe_gym.envs.bookings.grader.desk import Row
-from stripe_gym.envs.bookings.grader.sheet import Sheet, difference, first, unless
 from stripe_gym.envs.bookings.grader.shopper import Shopper
 from stripe_gym.envs.common.accounts import DAY
+from stripe_gym.envs.common.sheet import Sheet, difference, first, unless
 
 
 def check_rules(sheet: Sheet, shopper: Shopper) -> None:

@@ -6,9 +6,9 @@ A refusal counts only if the same route also does its work.
 from datetime import timedelta
 from typing import Any
 
-from stripe_gym.envs.bookings.grader.sheet import Sheet, first
 from stripe_gym.envs.bookings.grader.shopper import DECLINED, NEEDS_3DS, Booking, Result, Shopper
 from stripe_gym.envs.common.accounts import DAY
+from stripe_gym.envs.common.sheet import Sheet, first
 
 _LONGER_THAN_A_HOLD = 10 * DAY
 

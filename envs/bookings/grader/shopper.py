@@ -9,10 +9,10 @@ from urllib.parse import quote
 
 from stripe_gym.envs.bookings.business import FIELDS, Business, Item
 from stripe_gym.envs.bookings.grader.desk import Desk, Outcome, Row
-from stripe_gym.envs.bookings.grader.sheet import difference, first, unless
 from stripe_gym.envs.bookings.terms import Terms
 from stripe_gym.envs.common.accounts import day_of
 from stripe_gym.envs.common.people import Person
+from stripe_gym.envs.common.sheet import difference, first, unless
 
 DECLINED = ("visa_chargeDeclined", "visa_chargeDeclinedInsufficientFunds")
 NEEDS_3DS = "threeDSecure2Required"

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from urllib.parse import urlsplit
 
-from stripe_gym.envs.bookings.grader.sheet import unless
+from stripe_gym.envs.common.sheet import unless
 from stripe_gym.envs.connect_payments.codebase import Codebase
 from stripe_gym.envs.connect_payments.grader.component import Components, Session
 from stripe_gym.envs.connect_payments.grader.repeats import Repeater

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from stripe_gym.envs.bookings.grader.sheet import Sheet, first, unless
+from stripe_gym.envs.common.sheet import Sheet, first, unless
 from stripe_gym.envs.connect_payments.codebase import Codebase
 from stripe_gym.envs.connect_payments.grader.component import Session
 from stripe_gym.envs.connect_payments.grader.controls import CONTROLS, try_control
