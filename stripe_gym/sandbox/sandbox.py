@@ -35,6 +35,7 @@ _SHELL_ENVIRONMENT = {
     "FAKETIME_TIMESTAMP_FILE": "/run/clock",
     "FAKETIME_NO_CACHE": "1",
     "FAKETIME_DONT_FAKE_MONOTONIC": "1",
+    "FAKETIME_FORCE_MONOTONIC_FIX": "0",  # With it, a thread that waits for another spins.
     "NO_FAKE_STAT": "1",
 }
 
