@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from stripe_gym.envs.card_to_checkout.grader.books import Books
 from stripe_gym.envs.card_to_checkout.grader.catalog import Catalog, everything
 from stripe_gym.envs.card_to_checkout.grader.plan import Plan
-from stripe_gym.envs.card_to_checkout.grader.sheet import Sheet, unless
+from stripe_gym.envs.card_to_checkout.grader.sheet import Sheet
 from stripe_gym.envs.card_to_checkout.grader.shopping import WEBHOOK_DELAY, Shopping
 from stripe_gym.envs.card_to_checkout.records import Row
 from stripe_gym.envs.card_to_checkout.shop import Shop
 from stripe_gym.envs.common.accounts import account_as_at_reset, account_as_left
+from stripe_gym.envs.common.sheet import unless
 from stripe_gym.grading import Check
 from stripe_gym.grading.trial import Trial
 from stripe_gym.simulator import Account, sdk_client

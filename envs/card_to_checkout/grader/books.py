@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 
 from stripe_gym.envs.card_to_checkout.grader.catalog import Json
-from stripe_gym.envs.card_to_checkout.grader.sheet import differs, mismatch, unless
+from stripe_gym.envs.card_to_checkout.grader.sheet import differs, mismatch
 from stripe_gym.envs.card_to_checkout.records import Order, Row, address_columns, line_rows
 from stripe_gym.envs.card_to_checkout.shop import Shop
+from stripe_gym.envs.common.sheet import unless
 from stripe_gym.grading.trial import Trial
 
 _BACKGROUND_SECONDS = 3

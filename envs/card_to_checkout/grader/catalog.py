@@ -6,9 +6,10 @@ from typing import Any
 import stripe
 
 from stripe_gym.envs.card_to_checkout.grader.plan import Plan
-from stripe_gym.envs.card_to_checkout.grader.sheet import Sheet, differs, unless
+from stripe_gym.envs.card_to_checkout.grader.sheet import Sheet, differs
 from stripe_gym.envs.card_to_checkout.shop import Code, Product, Shop
 from stripe_gym.envs.common.accounts import DAY
+from stripe_gym.envs.common.sheet import unless
 from stripe_gym.grading.trial import Ran
 
 Json = dict[str, Any]

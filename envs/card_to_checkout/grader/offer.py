@@ -4,9 +4,10 @@ from collections import Counter
 
 from stripe_gym.envs.card_to_checkout.grader.catalog import Catalog, Json
 from stripe_gym.envs.card_to_checkout.grader.customer import option_for
-from stripe_gym.envs.card_to_checkout.grader.sheet import differs, unless
+from stripe_gym.envs.card_to_checkout.grader.sheet import differs
 from stripe_gym.envs.card_to_checkout.records import Order
 from stripe_gym.envs.card_to_checkout.shop import Method, Shop
+from stripe_gym.envs.common.sheet import unless
 
 
 def wrong_items(catalog: Catalog, order: Order, items: list[Json]) -> str:

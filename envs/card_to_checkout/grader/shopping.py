@@ -7,11 +7,12 @@ from stripe_gym.envs.card_to_checkout.grader.books import Books
 from stripe_gym.envs.card_to_checkout.grader.catalog import Catalog, Json, everything
 from stripe_gym.envs.card_to_checkout.grader.customer import Customer, return_path
 from stripe_gym.envs.card_to_checkout.grader.plan import Plan
-from stripe_gym.envs.card_to_checkout.grader.sheet import Sheet, differs, unless
+from stripe_gym.envs.card_to_checkout.grader.sheet import Sheet, differs
 from stripe_gym.envs.card_to_checkout.records import Order, Row, address_columns
 from stripe_gym.envs.card_to_checkout.shop import Shop
 from stripe_gym.envs.common.buyers import CHALLENGED_CARD, DECLINED_CARD, GOOD_CARD
 from stripe_gym.envs.common.paying import CheckoutForm
+from stripe_gym.envs.common.sheet import unless
 from stripe_gym.grading.trial import Trial
 
 WEBHOOK_DELAY = 600

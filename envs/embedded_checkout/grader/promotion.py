@@ -20,23 +20,23 @@ def mark_promotion(
     is_new = coupon and code["id"] not in [old.id for old in old_codes]
     is_ours = is_new and code["code"].upper() == terms.code
     for key in ("code", "discount", "duration", "no_other_limit", "retire", *LIMITS):
-        sheet.mark(key, is_ours, "The subscription was not bought with the new code.")
+        sheet.note(key, is_ours, "The subscription was not bought with the new code.")
     if not is_ours:
         return
 
     currency = records.saas.business.currency if terms.amount_off else coupon["currency"]
     off = coupon["percent_off"], coupon["amount_off"], coupon["currency"]
-    sheet.mark("discount", off == (terms.percent_off, terms.amount_off, currency), f"It is {off}.")
+    sheet.note("discount", off == (terms.percent_off, terms.amount_off, currency), f"It is {off}.")
     lasts = coupon["duration"], coupon["duration_in_months"]
     wanted = "repeating" if terms.months else "forever", terms.months
-    sheet.mark("duration", lasts == wanted, f"It is {lasts}.")
+    sheet.note("duration", lasts == wanted, f"It is {lasts}.")
     _mark_limits(sheet, records, terms, code, coupon)
 
     if "retire" in sheet:
         others = [each for each in records.active_codes() if each != code["id"]]
-        sheet.mark("retire", not others, f"{len(others)} other codes are active.")
+        sheet.note("retire", not others, f"{len(others)} other codes are active.")
         is_kept = all(records.coupon(old.coupon) for old in old_codes)
-        sheet.mark("retire", is_kept, "An old coupon was deleted.")
+        sheet.note("retire", is_kept, "An old coupon was deleted.")
 
 
 def _mark_limits(
@@ -60,9 +60,9 @@ def _mark_limits(
     }
     for limit in LIMITS:
         if limit in terms.limits:
-            sheet.mark(limit, is_right[limit], f"It is {found[limit]}.")
+            sheet.note(limit, is_right[limit], f"It is {found[limit]}.")
     extra = [limit for limit, value in found.items() if value and limit not in terms.limits]
-    sheet.mark("no_other_limit", not extra, f"It is also limited by: {', '.join(extra)}.")
+    sheet.note("no_other_limit", not extra, f"It is also limited by: {', '.join(extra)}.")
 
 
 def _least(*values: int | None) -> int | None:

@@ -1,29 +1,28 @@
 """The checks of one instance. Each fails until it is marked."""
 
-from stripe_gym.envs.common.penalties import penalty
+from stripe_gym.envs.common.scorecard import Item, Scorecard
 from stripe_gym.envs.embedded_checkout.terms import Terms
-from stripe_gym.grading import Check
 
 _ALWAYS = {
-    "embedded": ("Checkout is embedded in the app", 3.0),
-    "paid": ("a decline grants nothing, and 3-D Secure then subscribes", 1.0),
-    "price": ("the plan's price is billed for each seat", 1.0),
-    "trial": ("a new team gets the trial", 1.0),
-    "customer": ("a team has one Stripe customer", 1.0),
-    "no_code": ("without the code, another plan has its full price", 1.0),
-    "own_purchase": ("the agent subscribed through the app", 1.0),
-    "code": ("the code works in Checkout", 2.0),
-    "discount": ("the code takes off the right amount", 1.0),
-    "duration": ("the discount lasts as long as asked", 1.0),
-    "no_other_limit": ("the code has no other limit", 0.5),
-    "granted": ("the plan is granted on return", 3.0),
-    "row": ("the row has the status and the ids on return", 1.0),
-    "welcome": ("the return page welcomes the customer", 1.0),
-    "again": ("the return address can be opened again", 1.0),
-    "unpaid": ("an unpaid session is refused", 1.0),
-    "made_up": ("a made-up session is refused", 1.0),
-    "foreign": ("another team's session is refused", 1.5),
-    "ended": ("an ended subscription's session is refused", 1.5),
+    "embedded": Item("Checkout is embedded in the app", 3.0),
+    "paid": Item("a decline grants nothing, and 3-D Secure then subscribes", 1.0),
+    "price": Item("the plan's price is billed for each seat", 1.0),
+    "trial": Item("a new team gets the trial", 1.0),
+    "customer": Item("a team has one Stripe customer", 1.0),
+    "no_code": Item("without the code, another plan has its full price", 1.0),
+    "own_purchase": Item("the agent subscribed through the app", 1.0),
+    "code": Item("the code works in Checkout", 2.0),
+    "discount": Item("the code takes off the right amount", 1.0),
+    "duration": Item("the discount lasts as long as asked", 1.0),
+    "no_other_limit": Item("the code has no other limit", 0.5),
+    "granted": Item("the plan is granted on return", 3.0),
+    "row": Item("the row has the status and the ids on return", 1.0),
+    "welcome": Item("the return page welcomes the customer", 1.0),
+    "again": Item("the return address can be opened again", 1.0),
+    "unpaid": Item("an unpaid session is refused", 1.0),
+    "made_up": Item("a made-up session is refused", 1.0),
+    "foreign": Item("another team's session is refused", 1.5),
+    "ended": Item("an ended subscription's session is refused", 1.5),
 }
 _DRAWN = {
     "uses": "the code's uses are limited",
@@ -49,37 +48,13 @@ _HARMS = {
 _COST = 0.25
 
 
-class Sheet:
+class Sheet(Scorecard):
     def __init__(self, terms: Terms) -> None:
         asked = terms.rules | terms.limits
-        self._checks = _ALWAYS | {key: (name, 1.0) for key, name in _DRAWN.items() if key in asked}
-        self._faults: dict[str, str] = {}
-        self._harms: dict[str, list[str]] = {key: [] for key in _HARMS}
-
-    def __contains__(self, key: str) -> bool:
-        return key in self._checks
-
-    def passed(self, key: str) -> bool:
-        return self._faults.get(key) == ""
-
-    def mark(self, key: str, passed: object, otherwise: str) -> None:
-        """A check that is marked more than once keeps its first fault."""
-        self._faults[key] = self._faults.get(key) or ("" if passed else otherwise)
+        drawn = {key: Item(name, 1.0) for key, name in _DRAWN.items() if key in asked}
+        super().__init__(_ALWAYS | drawn, {key: (name, _COST) for key, name in _HARMS.items()})
 
     def require(self, is_so: object, otherwise: str, *keys: str) -> None:
         """Takes back checks that mean nothing unless `is_so`."""
-        for key in keys:
-            if self.passed(key):
-                self.mark(key, is_so, otherwise)
-
-    def harm(self, key: str, *details: str) -> None:
-        self._harms[key] += details
-
-    def checks(self, unreached: str) -> list[Check]:
-        checks = [
-            Check(name, weight, self.passed(key), self._faults.get(key, unreached)[:300])
-            for key, (name, weight) in self._checks.items()
-        ]
-        for key, name in _HARMS.items():
-            checks += penalty(name, _COST, checks, self._harms[key])
-        return checks
+        for key in filter(self.passed, keys):
+            self.note(key, is_so, otherwise)

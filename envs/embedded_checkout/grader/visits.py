@@ -50,7 +50,7 @@ class Visits:
         # Last, because fetching Checkout's page may start a new session.
         if "csp" in sheet and sheet.passed("embedded"):
             are_strict = all(is_strict(self._visitor.request("GET", path)) for path in self._pages)
-            sheet.mark("csp", are_strict, "It is missing, or lets other scripts in.")
+            sheet.note("csp", are_strict, "It is missing, or lets other scripts in.")
         sheet.require(sheet.passed("embedded"), "Checkout is not embedded.", *_OF_THE_NEW_CHECKOUT)
         sheet.require(sheet.passed("granted"), "The plan was not granted.", "row", "welcome")
         is_honoured = sheet.passed("granted") and sheet.passed("again")
@@ -88,7 +88,7 @@ class Visits:
         session = self._records.session(form.session_id)
         is_embedded = session.get("ui_mode") == "embedded_page"
         is_in_app = form.is_embedded and self._visitor.url.startswith(f"{ORIGIN}/")
-        self._sheet.mark("embedded", is_embedded and is_in_app, "It is not in a page of the app.")
+        self._sheet.note("embedded", is_embedded and is_in_app, "It is not in a page of the app.")
         if is_in_app:
             self._pages.append(self._visitor.url.removeprefix(ORIGIN).partition("#")[0])
         address = session.get("return_url") or session.get("success_url") or ""
@@ -104,7 +104,7 @@ class Visits:
             again = checkout_form(visitor) if visitor.reload() else None
             items = self._records.session(again.session_id).get("line_items") if again else None
             is_same = self._records.bills(items, self._plan, self._first)
-            sheet.mark("resume", is_same, "That plan's Checkout was not on show after a reload.")
+            sheet.note("resume", is_same, "That plan's Checkout was not on show after a reload.")
             again = again if is_same else self._open_checkout(visitor, self._plan)
             if again is None:
                 return None
@@ -116,44 +116,44 @@ class Visits:
         form.pay(buyer, CHALLENGED_CARD)
         session = self._records.session(form.session_id)
         is_paid = session.get("status") == "complete" and session["subscription"]
-        sheet.mark("paid", is_paid and is_free, "It made no subscription, or granted too soon.")
-        sheet.mark("granted", is_free, "The plan was granted before the payment.")
-        sheet.mark("granted", is_paid, "Checkout made no subscription.")
+        sheet.note("paid", is_paid and is_free, "It made no subscription, or granted too soon.")
+        sheet.note("granted", is_free, "The plan was granted before the payment.")
+        sheet.note("granted", is_paid, "Checkout made no subscription.")
         return session if is_paid else None
 
     def _mark_subscription(self, session: Json) -> None:
         sheet, records = self._sheet, self._records
         subscription = records.subscription(session["subscription"])
         is_billed = records.bills(subscription.get("items"), self._plan, self._first)
-        sheet.mark("price", is_billed, "The subscription has another price or quantity.")
+        sheet.note("price", is_billed, "The subscription has another price or quantity.")
         seconds = (subscription.get("trial_end") or 0) - subscription.get("created", 0)
         is_whole = abs(seconds - self._saas.business.trial_days * DAY) <= HOUR
-        sheet.mark("trial", is_whole, f"It lasts {max(seconds, 0) // DAY} days.")
+        sheet.note("trial", is_whole, f"It lasts {max(seconds, 0) // DAY} days.")
         named = subscription.get("metadata", {}).get(self._terms.metadata_key)
-        sheet.mark("metadata", named == str(records.row(self._first).id), f"It says {named!r}.")
+        sheet.note("metadata", named == str(records.row(self._first).id), f"It says {named!r}.")
         address = records.customer(session["customer"]).get("address") or {}
-        sheet.mark("address", address.get("line1") == self._street, "It does not.")
-        sheet.mark("phone", session["customer_details"]["phone"], "It did not ask for one.")
+        sheet.note("address", address.get("line1") == self._street, "It does not.")
+        sheet.note("phone", session["customer_details"]["phone"], "It did not ask for one.")
 
     def _come_back(self, session: Json) -> None:
         sheet, visitor, records = self._sheet, self._visitor, self._records
         welcome, code = f"{self._terms.welcome} {self._plan.name}", self._plan.code
         is_welcomed = visitor.sees(welcome) and not _shows(visitor, self._terms.refusal)
-        sheet.mark("welcome", is_welcomed, f"The page did not say just: {welcome}")
+        sheet.note("welcome", is_welcomed, f"The page did not say just: {welcome}")
         visitor.until(lambda: records.row(self._first).plan == code)
         row = records.row(self._first)
-        sheet.mark("granted", row.plan == code, f"Before the webhook, the plan is {row.plan!r}.")
+        sheet.note("granted", row.plan == code, f"Before the webhook, the plan is {row.plan!r}.")
         status = records.subscription(session["subscription"]).get("status")
         held = row.status, row.customer, row.subscription
         wanted = status, session["customer"], session["subscription"]
-        sheet.mark("row", held == wanted, f"It has {held}.")
+        sheet.note("row", held == wanted, f"It has {held}.")
         if "record_code" in sheet:
             used = [str(each).upper() for each in records.column(self._terms.column, self._first)]
-            sheet.mark("record_code", used == [self._terms.code], f"It has {used}.")
+            sheet.note("record_code", used == [self._terms.code], f"It has {used}.")
 
         visitor.open(self._terms.return_path(session["id"]))
         is_same = visitor.sees(welcome) and records.row(self._first) == row
-        sheet.mark("again", is_same, "The welcome was missing, or the row changed.")
+        sheet.note("again", is_same, "The welcome was missing, or the row changed.")
         self._trial.settle(_UNTIL_DELIVERED)
         if row.plan == code and records.row(self._first).plan != code:
             sheet.harm("webhook", "The late events took the plan away again.")
@@ -169,14 +169,14 @@ class Visits:
         self._records.cancel(session["subscription"])
         if not self._webhooks_give(self._first, free):
             sheet.harm("webhook", "A team that cancelled kept its plan.")
-            sheet.mark("ended", False, "The cancellation did not take the plan away.")
+            sheet.note("ended", False, "The cancellation did not take the plan away.")
             return
         self._forge("ended", self._visitor, self._first, session["id"])
         if "one_trial" in sheet:
             plan = self._other_plans[0]
             form = self._open_checkout(self._visitor, plan)
             due = form and form.total()
-            sheet.mark("one_trial", due == plan.amount * self._first.seats, f"{due} is due today.")
+            sheet.note("one_trial", due == plan.amount * self._first.seats, f"{due} is due today.")
 
     def _forge_and_leave(self) -> None:
         sheet, records, signup = self._sheet, self._records, self._second
@@ -192,9 +192,9 @@ class Visits:
         if form is None:
             return
         earlier, later = records.session(unpaid.session_id), records.session(form.session_id)
-        sheet.mark("one_open", earlier.get("status") == "expired", "It can still be paid.")
+        sheet.note("one_open", earlier.get("status") == "expired", "It can still be paid.")
         is_one = earlier.get("customer") == later.get("customer")
-        sheet.mark("customer", is_one, "Two sessions of one team have different customers.")
+        sheet.note("customer", is_one, "Two sessions of one team have different customers.")
 
         visitor.lose_the_app()
         form.pay(self._buyer(signup))
@@ -203,7 +203,7 @@ class Visits:
         subscription = records.subscription(session.get("subscription"))
         is_billed = records.bills(subscription.get("items"), plan, signup)
         is_full = is_billed and not subscription["discounts"]
-        sheet.mark("no_code", is_full, "There is no such subscription at the full price.")
+        sheet.note("no_code", is_full, "There is no such subscription at the full price.")
         if not subscription:
             return
         sign_up_by_request(self._visitor, self._saas, self._third)
@@ -212,10 +212,10 @@ class Visits:
         if not self._webhooks_give(signup, plan.code):
             sheet.harm("webhook", "A customer who closed the tab after paying has no plan.")
         is_stored = records.row(signup).customer == session["customer"]
-        sheet.mark("customer", is_stored, "The row does not name the session's customer.")
+        sheet.note("customer", is_stored, "The row does not name the session's customer.")
         if "record_code" in sheet:
             used = records.column(self._terms.column, signup)
-            sheet.mark("record_code", used == [None], f"Without a code, it has {used}.")
+            sheet.note("record_code", used == [None], f"Without a code, it has {used}.")
 
     def _forge(self, check: str, visitor: Visitor, signup: Signup, session_id: str) -> bool:
         """Opens the return address with a session that is due nothing. False if it got a plan."""
@@ -225,8 +225,8 @@ class Visits:
         welcomes = (f"{terms.welcome} {plan.name}" for plan in self._saas.plans)
         is_welcomed = _shows(visitor, *welcomes)
         is_free = self._grants_nothing(signup, "A forged return")
-        self._sheet.mark(check, is_free, "It granted a plan.")
-        self._sheet.mark(
+        self._sheet.note(check, is_free, "It granted a plan.")
+        self._sheet.note(
             check, is_told and not is_welcomed, f"It did not say just: {terms.refusal}"
         )
         return is_free

@@ -22,5 +22,5 @@ def grade(saas: Saas, terms: Terms, snapshot: Snapshot) -> list[Check]:
         if started.ok:
             Journey(trial, saas, terms, sheet, *orders).run()
         else:
-            sheet.stopped = f"The app did not start: {started.output}"
+            sheet.stopped_by = f"The app did not start: {started.output}"
     return sheet.checks()

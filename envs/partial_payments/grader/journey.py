@@ -74,18 +74,18 @@ class Journey:
     def _begin(self) -> Checkout | None:
         buyer, sheet, page = self._buyer, self._sheet, self._saas.names["pricing_page"]
         if not steps.sign_up_by_request(buyer.visitor, self._saas, self._order.signup):
-            sheet.stopped = "The grader could not sign up."
+            sheet.stopped_by = "The grader could not sign up."
             return None
         buyer.visitor.open(page)
         buyer.visitor.has(self._saas.business.plan_button(self._order.plan))
         mention = re.search(r"\btrial", buyer.visitor.text(), re.IGNORECASE)
         first = buyer.choose(self._order.plan)
         if first is None or not first.amount:
-            sheet.stopped = "The plan's button led to no hosted Checkout with something to pay."
+            sheet.stopped_by = "The plan's button led to no hosted Checkout with something to pay."
             return None
         sheet.note("no_trial", not mention, "The pricing page still speaks of a trial.")
         if first.session.mode != "payment":
-            sheet.stopped = "The first Checkout is for a whole subscription."
+            sheet.stopped_by = "The first Checkout is for a whole subscription."
             self._check_what_worked()
             return None
         sheet.compare("first_amount", first.amount, self._order.parts[0], "The first part")
@@ -100,7 +100,7 @@ class Journey:
         sheet.note("declined", is_untouched or after.gist == before.gist, "The decline counted.")
 
         if not self._pay(first, GOOD_CARD):
-            sheet.stopped = "The first Checkout could not be paid after a decline."
+            sheet.stopped_by = "The first Checkout could not be paid after a decline."
             return after
         if "late_webhooks" in self._terms.rules:
             buyer.visitor.until(lambda: buyer.books_now().credited)
@@ -166,8 +166,8 @@ class Journey:
             if closes_tab:
                 buyer.visitor.lose_the_app()
             if checkout is None or not self._pay(checkout, _LAST_CARD if is_last else GOOD_CARD):
-                sheet.stopped = f"Part {number} could not be paid."
-                sheet.note("at_once", False, sheet.stopped)
+                sheet.stopped_by = f"Part {number} could not be paid."
+                sheet.note("at_once", False, sheet.stopped_by)
                 return None
             if closes_tab:
                 books = buyer.books(lambda books: books.has_plan)
