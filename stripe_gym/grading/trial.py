@@ -33,6 +33,7 @@ REPLY_SECONDS = 30
 MAX_BYTES = 4 << 20  # Of a reply, a file or a query's rows.
 _MAX_DEPTH = 50
 _MOST_TIMEOUTS = 2
+_WHILE_LOCKED = "while [[ -d $0.lock ]]; do sleep 0.02; done"
 _LOG = "/tmp/server.log"
 
 
@@ -152,8 +153,13 @@ class Trial:
 
     def query(self, database: str, sql: str) -> list[dict[str, Any]] | None:
         """The rows, or None if the query fails. The agent's database is opened in the sandbox."""
-        options = ["-init", "/dev/null", "-batch", "-json", "-cmd", ".timeout 5000"]
-        output = self._output(["sqlite3", *options, f"file:{database}?mode=rw", sql])
+        sqlite = ["sqlite3", "-init", "/dev/null", "-batch", "-json", "-cmd", ".timeout 5000"]
+        # Node's SQLite locks with a folder, which this one ignores. If it could write, it would
+        # take a transaction in progress for a crashed one, and roll it back.
+        output = self._output([*sqlite, f"file:{database}?mode=ro", sql])
+        if output is None:
+            self._sandbox.run(["timeout", "2", "bash", "-c", _WHILE_LOCKED, database])
+            output = self._output([*sqlite, f"file:{database}?mode=rw", sql])
         rows = None if output is None else _parsed(output or b"[]")
         return rows if isinstance(rows, list) else None
 
