@@ -47,8 +47,8 @@ class ConnectPaymentsTask:
     - A seller under review loses one feature.
     - People work for several sellers, and the page follows their choice.
 
-    `test` has its own platforms, names and wording, and above `easy` always has both dark mode
-    and review, which `train` never has together.
+    `test` has its own platforms, names and wording, and often has both dark mode and review
+    (always on `hard`), which `train` never has together.
 
     ## Difficulty
 
@@ -71,8 +71,8 @@ class ConnectPaymentsTask:
     seller's ids in each field and header that the source reads.
 
     Nothing is earned unless the component shows the first seller's own payments. Exposing another
-    seller's payments and serving the secret key each cost 50% of the score. Making accounts or
-    payments and breaking an old page each cost 25%.
+    seller's payments and serving the secret key each cost 50% of the score. A session that
+    allows too much, making accounts or payments, and breaking an old page each cost 25%.
 
     ## Milestones
 

@@ -6,9 +6,10 @@ from typing import Any
 import stripe
 
 from stripe_gym.envs.card_to_checkout.grader.plan import Plan
-from stripe_gym.envs.card_to_checkout.grader.sheet import Sheet, differs, unless
+from stripe_gym.envs.card_to_checkout.grader.sheet import Sheet, differs
 from stripe_gym.envs.card_to_checkout.shop import Code, Product, Shop
 from stripe_gym.envs.common.accounts import DAY
+from stripe_gym.envs.common.sheet import unless
 from stripe_gym.grading.trial import Ran
 
 Json = dict[str, Any]
@@ -110,7 +111,7 @@ class Catalog:
     def _wrong_terms(self, code: Code, terms: Json, which: str) -> str:
         if terms["is_personal"] or terms["currencies"] - {self._shop.currency}:
             return f"{code.code} is not for every customer, or is in another currency"
-        midnight = code.last_day and datetime.combine(code.last_day, time(), UTC)
+        midnight = datetime.combine(code.last_day, time(), UTC) if code.last_day else None
         wanted = {
             "discount": (code.percent_off, code.amount_off),
             "minimum": code.minimum,
