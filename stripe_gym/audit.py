@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import partial
 from queue import SimpleQueue
 from typing import Any, Literal
 
@@ -16,7 +15,6 @@ from stripe_gym.agent import Env, ScriptedAgent
 from stripe_gym.env import whole_number
 from stripe_gym.mutants import Mutation
 from stripe_gym.registry import task_of
-from stripe_gym.rollout.play import play
 from stripe_gym.task import Mutant, Observation, Play, Script, Task, call
 
 Kind = Literal["oracle", "no-op", "cheat", "near miss", "mutant"]
@@ -108,12 +106,15 @@ def _findings(
 def _try(env: Env, submission: Submission, seed: int) -> tuple[float | None, str]:
     """The score, and the breach if there is one."""
     mutation = submission.mutant and Mutation(submission.script, submission.mutant)
-    played = play(env, partial(ScriptedAgent, mutation or submission.script), seed)
-    info = played.trajectory["extra"]
+    seen, info = env.reset(seed=seed)
+    agent = ScriptedAgent(mutation or submission.script, env)
+    while "outcome" not in info:
+        action = agent.act(seen) or call("submit")
+        if mutation and not mutation.applied and action["name"] == "submit":
+            return None, ""  # There is no fault to grade.
+        seen, *_, info = env.step(action)
     if info["outcome"] != "graded":
         return None, "an infra_error"
-    if mutation and not mutation.applied:
-        return None, ""
     if submission.allows(score := info["score"]):
         return score, ""
     failed = next((check["name"] for check in info["checks"] if not check["passed"]), "")

@@ -12,7 +12,7 @@ from stripe_gym.envs.retries.grader.network import (
     rate_limited,
     server_error,
 )
-from stripe_gym.envs.retries.grader.office import NO_SPIN, Office, first, unless
+from stripe_gym.envs.retries.grader.office import Office, first, unless
 from stripe_gym.envs.retries.members import DECLINING, GOOD, Member
 
 _RUN_SECONDS = 180  # Several outages, each of which may take 20.
@@ -23,7 +23,7 @@ _EXIT_FILE = "/tmp/job.exit"
 class Job:
     def __init__(self, office: Office) -> None:
         self.office, self.network, self.n = office, office.network, office.n
-        self._command = f"{NO_SPIN} python {self.n['job']}"
+        self._command = f"python {self.n['job']}"
         self._ids = iter(office.rng.sample(range(100, 10_000), 50))
         self._table: list[dict[str, Any]] = []  # As the last run left it.
         self._has_hung = False

@@ -16,8 +16,6 @@ from stripe_gym.grading.trial import Trial
 
 RESET = "sh scripts/reset_db.sh"
 START = "python app.py"
-# Without it, libfaketime makes a Python thread spin while it waits for another.
-NO_SPIN = "FAKETIME_FORCE_MONOTONIC_FIX=0"
 
 _MAX_DETAIL = 300
 

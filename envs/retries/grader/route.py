@@ -2,7 +2,7 @@
 
 from stripe_gym.envs.common.accounts import DAY
 from stripe_gym.envs.retries.grader.network import answer_lost, lasting, rate_limited, server_error
-from stripe_gym.envs.retries.grader.office import NO_SPIN, START, Office, first, unless
+from stripe_gym.envs.retries.grader.office import START, Office, first, unless
 from stripe_gym.envs.retries.grader.purchase import Purchase
 from stripe_gym.envs.retries.members import DECLINING, GOOD
 from stripe_gym.grading.trial import Reply
@@ -21,7 +21,7 @@ class Route:
         office = self.office
         office.add("catalog", self.item._asdict())
         office.save()
-        started = office.trial.start(f"{NO_SPIN} {START}")
+        started = office.trial.start(START)
         if not started.ok:
             office.broken.append(f"the server did not start: {started.output}")
         self._check_what_worked()
@@ -160,7 +160,7 @@ class Route:
         if not was_killed:
             return "it never paid"
         self.office.wait(600)
-        started = self.office.trial.start(f"{NO_SPIN} {START}")
+        started = self.office.trial.start(START)
         return first(unless(started.ok, f"no restart: {started.output}"), purchase.answers(200))
 
     def _expiry(self) -> str:
