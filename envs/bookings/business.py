@@ -59,7 +59,9 @@ class Business:
 
     def new_items(self, rng: random.Random) -> list[Item]:
         """Three that the agent has not seen. The last is not on sale."""
-        return _items(rng.sample(self._unlisted_titles, 3), range(50, 100), rng)
+        items = _items(rng.sample(self._unlisted_titles, 3), range(50, 100), rng)
+        # 40% of a multiple of 5 would need no rounding.
+        return [each if each.price % 5 else each._replace(price=each.price + 2) for each in items]
 
     def status(self, total: int, paid: int, cancelled: bool = False) -> str:
         by_payment = "is_paid" if paid == total else "is_part_paid" if paid else "is_unpaid"

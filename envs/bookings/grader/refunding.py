@@ -66,9 +66,10 @@ def _paid_in_two(shopper: Shopper) -> Booking:
 
 def _check_notice(sheet: Sheet, shopper: Shopper) -> None:
     problems = []
+    party = 1 + shopper.terms.booking_fee % 2  # An odd total, so that rounding shows.
     for days in (shopper.terms.notice_days, shopper.terms.notice_days - 1):
         day = (shopper.today() + timedelta(days)).isoformat()
-        made = shopper.book("purchase", shopper.order("purchase", day=day, party=1))
+        made = shopper.book("purchase", shopper.order("purchase", day=day, party=party))
         problem = first(made.idle, shopper.refund(made.booking).wrong)
         problems.append(problem and f"with {days} days' notice: {problem}")
     sheet.check("refund: depends on the notice", 3, *problems)
@@ -83,6 +84,10 @@ def _check_goodwill(sheet: Sheet, shopper: Shopper) -> None:
         for wrong, status in ((shopper.held(booking) + 1, 409), (0, 400), (-amount, 400))
     ]
     idle = first(made.idle, once.idle)
-    sheet.check("goodwill: refunds the amount, each time", 3, idle, once.wrong, twice.wrong)
+    in_two = "deposit" in shopper.terms.plans
+    other = _paid_in_two(shopper) if in_two else shopper.book("purchase").booking
+    some, rest = shopper.refund(other, amount), shopper.refund(other, shopper.held(other))
+    wrongs = (each.wrong for each in (once, twice, some, rest))
+    sheet.check("goodwill: refunds the amount, each time", 3, idle, *wrongs)
     sheet.check("goodwill: refuses a wrong amount", 2, idle, *refusals)
     sheet.check("goodwill: counts when cancelling", 2, idle, shopper.refund(booking).wrong)

@@ -26,6 +26,10 @@ def check_purchases(sheet: Sheet, shopper: Shopper) -> Result:
         name: first(*(_not_rejected(shopper, change) for change in changes))
         for name, changes in _bad_orders(shopper).items()
     }
+    soonest = shopper.book(plan, shopper.order(plan, day=shopper.today().isoformat()))
+    bad_input["a bad date"] = first(
+        bad_input["a bad date"], soonest.idle and f"today: {soonest.idle}"
+    )
     again = shopper.book(plan, order)
     idle = first(bought.idle, again.idle)
 
@@ -42,7 +46,7 @@ def check_part_payments(sheet: Sheet, shopper: Shopper, imported: Booking) -> No
     """Deposits and paying later, each up to its balance. `imported` has a balance too."""
     made = {}
     for plan in shopper.terms.plans[1:]:
-        order = shopper.order(plan)
+        order = shopper.order(plan, party=3)
         made[plan] = shopper.book(plan, order), order.get("payment_method")
         _check_part_plan(sheet, shopper, plan, made[plan][0])
 
@@ -78,16 +82,29 @@ def check_part_payments(sheet: Sheet, shopper: Shopper, imported: Booking) -> No
 
 def _check_part_plan(sheet: Sheet, shopper: Shopper, plan: str, made: Result) -> None:
     title = _title(plan)
+    alone = shopper.book(plan, shopper.order(plan, party=1))
     if plan == "deposit":
-        sheet.check(f"{title}: charges the deposit", 4, made.money)
+        sheet.check(f"{title}: charges the deposit", 4, made.money, alone.money)
         sheet.check(f"{title}: stores and returns the booking", 2, made.books)
     else:
-        sheet.check(f"{title}: books and charges nothing", 3, made.wrong)
+        sheet.check(f"{title}: books and charges nothing", 3, made.wrong, alone.wrong)
     refusals = [shopper.place(plan, shopper.order(plan, party=0)).not_refused(400, "a party of 0")]
     if plan == "deposit" or shopper.saves_cards:
         declined = shopper.place(plan, shopper.order(plan, shopper.rng.choice(DECLINED)))
-        refusals.append(declined.not_refused(402, "a declined card"))
+        refusals.append(
+            first(declined.not_refused(402, "a declined card"), _challenged(shopper, plan))
+        )
     sheet.check(f"{title}: refuses what it should", len(refusals), made.idle, *refusals)
+
+
+def _challenged(shopper: Shopper, plan: str) -> str:
+    """What is wrong with the answer to a card that asks for 3-D Secure."""
+    order = shopper.order(plan, NEEDS_3DS)
+    outcome = shopper.place(plan, order)
+    card = shopper.desk.trial.stripe.v1.payment_methods.retrieve(order["payment_method"])
+    if plan == "later" and card.customer and not outcome.not_accepted():
+        return ""  # A card that is attached without a SetupIntent is saved unchallenged.
+    return outcome.not_refused(402, "3-D Secure")
 
 
 def _title(plan: str) -> str:
