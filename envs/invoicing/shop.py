@@ -40,13 +40,14 @@ class Shop:
         sales = {f"in {each}": self._order(self._offer_in(each)) for each in spec.currencies}
         regular = self._rng.choice(self._history.regulars[home])
         sales["by a known customer"] = self._order(
-            self._offer_in(home), regular, email=regular.email.title()
+            self._offer_in(home), regular, count=1, email=regular.email.title()
         )
         declined = {
             name: self._order(self._offer_in(home), token=token)
             for name, token in (
                 ("a card that cannot be saved", "tok_chargeDeclinedInsufficientFunds"),
                 ("a card that is saved and then declined", "tok_chargeCustomerFail"),
+                ("a card that asks for 3-D Secure", "tok_threeDSecure2Required"),
             )
         }
         invalid = self._ask_wrongly()
@@ -118,10 +119,11 @@ class Shop:
         offer: Offer,
         person: Person | None = None,
         token: str | None = "tok_mastercard",
+        count: int | None = None,
         **changes: object,
     ) -> Order:
         person = person or next(self._strangers)
-        today, quantity = day_of(self._trial.account.now), self._rng.randint(2, 5)
+        today, quantity = day_of(self._trial.account.now), count or self._rng.randint(2, 5)
         status = "paid" if token else "unpaid"
         booking = Booking("", today, person, *offer, quantity, self._prices[offer], status)
         body: Json = {
@@ -159,6 +161,7 @@ class Shop:
                 offer, product=product.code, currency=currency
             ),
             "a booking with no name": self._order(offer, customer_name=None),
+            "a booking with no card": self._order(offer, payment_method=None),
             "a quantity of zero": self._order(offer, quantity=0),
             "a quantity that is not whole": self._order(offer, quantity=1.5),
         }
