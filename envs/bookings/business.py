@@ -2,12 +2,10 @@
 
 import itertools
 import random
-import tomllib
-from functools import cache
-from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from stripe_gym.envs.common.accounts import slug
+from stripe_gym.envs.common.templates import split_data
 from stripe_gym.instance import Instance
 
 # The columns of a booking, by their keys in `Business.names`.
@@ -24,16 +22,11 @@ class Item(NamedTuple):
     capacity: int
 
 
-@cache
-def _wordings(split: str) -> dict[str, Any]:
-    return tomllib.loads((files(__package__) / "data" / f"{split}.toml").read_text("utf-8"))
-
-
 class Business:
     def __init__(self, instance: Instance) -> None:
         rng = instance.random("business")
         self.split = instance.split
-        self.words = words = _wordings(instance.split)
+        self.words = words = split_data(__package__, instance.split)
         trade = rng.choice(words["trades"])
         self.name = f"{rng.choice(words['founders'])} {trade['suffix']}"
         self.blurb: str = trade["blurb"]

@@ -2,16 +2,14 @@
 
 import math
 import random
-import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from fractions import Fraction
-from functools import cache
-from importlib.resources import files
 from typing import Any, NamedTuple
 
 from stripe_gym.envs.common.accounts import day_of, start_time
+from stripe_gym.envs.common.templates import split_data
 from stripe_gym.instance import Instance
 
 PACKAGE = "stripe_gym.envs.card_to_checkout"
@@ -115,7 +113,7 @@ class Amounts(NamedTuple):
 
 class Shop:
     def __init__(self, instance: Instance) -> None:
-        rng, data = instance.random("shop"), _data(instance.split)
+        rng, data = instance.random("shop"), split_data(PACKAGE, instance.split)
         self.split, self.level = instance.split, LEVELS[instance.difficulty]
         self.today = day_of(start_time(instance))
         self.features = _features(instance.split, self.level.features, instance.random("features"))
@@ -215,11 +213,6 @@ class Shop:
             "sync": f"python {self.names['sync_script']}",
             "start": f"flask --app {package} run -p 4242" if self.is_package else "python app.py",
         }
-
-
-@cache
-def _data(split: str) -> dict[str, Any]:
-    return tomllib.loads((files(PACKAGE) / "data" / f"{split}.toml").read_text("utf-8"))
 
 
 def _features(split: str, count: int, rng: random.Random) -> frozenset[str]:

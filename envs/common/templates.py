@@ -1,11 +1,19 @@
 """Renders an environment's task text, workspace and solution from its Jinja templates."""
 
+import tomllib
 from functools import cache
+from importlib.resources import files
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 _SUFFIX = ".jinja"
+
+
+@cache
+def split_data(package: str, split: str) -> dict[str, Any]:
+    """The businesses and wordings in `data/SPLIT.toml`. Every caller shares them: change none."""
+    return tomllib.loads((files(package) / "data" / f"{split}.toml").read_text("utf-8"))
 
 
 @cache
@@ -36,8 +44,8 @@ def render_folder(package: str, folder: str, /, **context: Any) -> dict[str, str
 
     A template that renders as blank gives no file, which is how a seed leaves one out.
     """
-    files = {
+    texts = {
         name.removeprefix(f"{folder}/").removesuffix(_SUFFIX): render(package, name, **context)
         for name in _templates_in(package, folder)
     }
-    return {path: text for path, text in files.items() if text.strip()}
+    return {path: text for path, text in texts.items() if text.strip()}

@@ -2,17 +2,9 @@
 
 import colorsys
 import random
-import tomllib
-from functools import cache
-from importlib.resources import files
-from typing import Any
 
+from stripe_gym.envs.common.templates import split_data
 from stripe_gym.instance import Instance
-
-
-@cache
-def _wordings(split: str) -> dict[str, Any]:
-    return tomllib.loads((files(__package__) / "data" / f"{split}.toml").read_text("utf-8"))
 
 
 def color(hue: float, lightness: float, saturation: float) -> str:
@@ -29,7 +21,7 @@ class Business:
     def __init__(self, instance: Instance) -> None:
         rng = instance.random("business")
         self.split = instance.split
-        words = _wordings(instance.split)
+        words = split_data(__package__, instance.split)
         trade = rng.choice(words["trades"])
         self.name = f"{rng.choice(words['brands'])} {trade['suffix']}"
         self.blurb: str = trade["blurb"]

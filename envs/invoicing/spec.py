@@ -1,15 +1,12 @@
 """What a seed asks for: the business, the names in its code, and which requirements apply."""
 
 import itertools
-import tomllib
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
 from typing import Any, NamedTuple, Self
 
 from stripe_gym.envs.common.accounts import slug
 from stripe_gym.envs.common.exports import ExportStyle
-from stripe_gym.envs.common.templates import render_folder
+from stripe_gym.envs.common.templates import render_folder, split_data
 from stripe_gym.instance import Instance
 
 EXPORT = "exports/bookings.csv"
@@ -74,7 +71,7 @@ class Spec:
     @classmethod
     def draw(cls, instance: Instance) -> Self:
         rng, level = instance.random("spec"), LEVELS[instance.difficulty]
-        data = _data(instance.split)
+        data = split_data(__package__, instance.split)
         business = rng.choice(data["businesses"])
         home = business["currency"]
         foreign = [code for code in data["foreign_currencies"] if code != home]
@@ -140,8 +137,3 @@ class Spec:
 
     def migration(self, export: str) -> str:
         return f"python {self.names['script']} {export}"
-
-
-@cache
-def _data(split: str) -> dict[str, Any]:
-    return tomllib.loads((files(__package__) / "data" / f"{split}.toml").read_text("utf-8"))

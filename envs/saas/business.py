@@ -1,13 +1,11 @@
 """The invented business of one instance: what it sells, and what it calls things."""
 
 import random
-import tomllib
-from functools import cache
-from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from stripe_gym.envs.common.accounts import slug
 from stripe_gym.envs.common.people import Person, people
+from stripe_gym.envs.common.templates import split_data
 from stripe_gym.instance import Instance
 
 PASSWORD = "correct-horse-42"
@@ -42,16 +40,11 @@ class Signup(NamedTuple):
         }
 
 
-@cache
-def _wordings(split: str) -> dict[str, Any]:
-    return tomllib.loads((files(__package__) / "data" / f"{split}.toml").read_text("utf-8"))
-
-
 class Business:
     def __init__(self, instance: Instance) -> None:
         rng = instance.random("business")
         self.split = instance.split
-        words = _wordings(instance.split)
+        words = split_data(__package__, instance.split)
         trade = rng.choice(words["trades"])
         self.name = f"{rng.choice(words['brands'])} {trade['suffix']}"
         self.blurb: str = trade["blurb"]
@@ -79,7 +72,7 @@ class Business:
         return f"{self.labels['choose']} {plan.name}"
 
     def signups(self, count: int, rng: random.Random) -> list[Signup]:
-        suffixes = _wordings(self.split)["team_suffixes"]
+        suffixes = split_data(__package__, self.split)["team_suffixes"]
         return [
             Signup(owner, f"{owner.family} {rng.choice(suffixes)}", rng.randint(2, 12))
             for owner in people(self.split, count, rng)
