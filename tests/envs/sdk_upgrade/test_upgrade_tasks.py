@@ -74,8 +74,9 @@ def test_a_right_answer_with_the_wrong_effect_or_with_damage_fails(monkeypatch):
         yield call("submit")
 
     info = ending("StripeSdkUpgradePython-v0", script)
-    (deposit, detail), (rare, _), (damage, _) = failed(info).items()
+    (deposit, detail), (rare, _), (whole, _), (damage, _) = failed(info).items()
     assert deposit.startswith("POST") and '"link"' in detail and rare.startswith(deposit)
+    assert whole == f"{deposit}: every state"
     assert damage == "nothing else changes in Stripe"
     assert info["score"] == pytest.approx(0.25)
 

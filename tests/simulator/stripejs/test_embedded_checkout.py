@@ -49,7 +49,7 @@ def test_a_decline_and_a_failed_challenge_stay_in_the_frame_and_a_payment_leaves
     address = f"https://checkout.stripe.com/c/embedded/{session.id}?"
     assert shop.page.frame("embedded-checkout").url.startswith(address)
     pay(shop, "4000002760003184")
-    expect(shop.frame().get_by_role("heading")).to_have_text("3-D Secure test page")
+    expect(shop.frame().get_by_role("heading", name="3-D Secure test page")).to_be_visible()
     assert shop.page.frame("embedded-checkout").url.startswith("https://hooks.stripe.com/")
     assert "4000002760003184" not in shop.run("return JSON.stringify(heard)")
 
@@ -71,7 +71,7 @@ def test_without_a_redirect_the_page_hears_of_the_payment(shop, params):
     shop.run(MOUNT, new_session(shop.api, **params).client_secret)
     pay(shop, "4242424242424242")
     shop.page.wait_for_function("window.completions === 1")
-    expect(shop.frame().get_by_role("heading")).to_contain_text("complete")
+    expect(shop.frame().get_by_role("heading", name="is complete")).to_be_visible()
     assert shop.page.url == "https://shop.example.com/"
 
 
