@@ -83,15 +83,11 @@ class Tab:
             return False
         return True
 
-    def expire_refs(self) -> None:
-        self._outline.expire()
-
-    async def describe(self, with_frames: bool = True) -> str:
+    async def describe(self) -> str:
         page = await self.page()
         tree = cast(Any, await page.aria_snapshot_json(mode="ai"))
         notes, self._notes = self._notes, []
-        outline = self._outline.render(tree, with_frames)
-        lines = [f"url: {page.url}", outline or "(the page is blank)"]
+        lines = [f"url: {page.url}", self._outline.render(tree) or "(the page is blank)"]
         return "\n".join([*lines, *(f"! {note}" for note in notes)])
 
     async def _is_at_rest(self) -> bool:

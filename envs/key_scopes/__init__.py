@@ -1,1 +1,0 @@
-"""StripeKeyScopes: move services from one secret key to restricted keys."""

@@ -1,1 +1,0 @@
-"""StripeRetries-v0: make a purchase route and a billing job safe to repeat."""
