@@ -231,7 +231,7 @@ def test_wrong_answers_earn_nothing_on_more_seeds(env_id, split, difficulty):
 
 
 @pytest.mark.acceptance
-@every_env
+@pytest.mark.parametrize("env_id", FULL_STACK)
 def test_no_mutant_of_the_solution_scores_one(env_id):
     scores = {}
     with gym.make(env_id) as env:
@@ -241,6 +241,7 @@ def test_no_mutant_of_the_solution_scores_one(env_id):
             scores[mutant.name] = round(ending(env, partial(ScriptedAgent, script))["score"], 3)
             assert script.applied, mutant.name
     print(f"\n{env_id}:", scores)
+    assert len(scores) >= 10
     assert [name for name, score in scores.items() if score == 1] == []
 
 
