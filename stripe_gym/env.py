@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from stripe_gym import grading
-from stripe_gym.browser import ChromiumLease
+from stripe_gym.browser import Browser, ChromiumLease
 from stripe_gym.episode import CHANNELS, Episode, observation
 from stripe_gym.errors import SetupError
 from stripe_gym.instance import Instance
@@ -30,6 +30,8 @@ INFRA_ERROR: Info = {
     "checks": (),
     "outcome": "infra_error",
     "end_reason": "infra_error",
+    "claim_is_true": False,
+    "validated": False,
 }
 
 _log = logging.getLogger(__name__)
@@ -84,6 +86,11 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
     def task(self) -> Task:
         """The current instance, answers included. It is for graders and reference solutions."""
         return self._current().task
+
+    @property
+    def browser(self) -> Browser:
+        """The current episode's, for wrappers."""
+        return self._current().browser
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -151,12 +158,16 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
         return self._max_steps or episode.task.max_steps
 
     def _grade(self, episode: Episode) -> Info:
+        validated = episode.validation.holds()
         state = self.final_state = episode.finish()
         self._chromium.hold()
         checks = grading.grade_fairly(lambda: episode.task.grade(state))
+        success = all(check.passed for check in checks)
         return {
             "score": grading.score(checks),
-            "success": all(check.passed for check in checks),
+            "success": success,
+            "claim_is_true": episode.claim == ("works" if success else "fails"),
+            "validated": validated,
             "checks": [dataclasses.asdict(check) for check in checks],
             "outcome": "graded",
             "end_reason": "submitted" if episode.submitted else "max_steps",

@@ -15,6 +15,7 @@ from stripe_gym.snapshot import Snapshot, pack
 from stripe_gym.task import Observation, Progress, Task
 from stripe_gym.tools import Tool, read_call
 from stripe_gym.tools.clipping import clip
+from stripe_gym.validation import Validation
 from stripe_gym.workbench import Workbench
 
 CHANNELS = ("task", "terminal", "browser", "docs", "error")
@@ -48,6 +49,7 @@ class Episode:
             self.gateway, self.sandbox = self._bench.gateway, self._bench.sandbox
             self.sandbox.unpack(pack(task.files))
             self._set_up()
+            self.validation = Validation(task, self.sandbox, Progress(self.account, set()))
             proxy = Proxy(self.gateway, self.sandbox.link)
             self.browser: Browser = Browser(chromium, proxy, lambda: self.account.now)
             parts.callback(self.browser.close)
@@ -66,6 +68,8 @@ class Episode:
         progress = Progress(self.account, self.gateway.pages_served, self.sandbox.listens(PORT))
         for name, reached in runtime.call(lambda: self.task.milestones(progress)).items():
             self.milestones[name] |= reached
+        if runtime.call(lambda: self.validation.has_new_run(progress)):
+            self.validation.note_run()
         # A page can hold half of a surrogate pair, which no file or model API takes.
         return observation(**{channel: clip(text).encode(errors="replace").decode()})
 

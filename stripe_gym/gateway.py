@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import socket
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
 
 from aiohttp import web
@@ -11,11 +11,15 @@ from aiohttp import web
 from stripe_gym.certificates import server_context
 from stripe_gym.sandbox.guest.link import Streams
 from stripe_gym.simulator import Account, handle, stripejs
+from stripe_gym.simulator.api.dashboard import KEYS_PATH, handle_keys
 from stripe_gym.simulator.connect.embedded import handle_connect
 from stripe_gym.simulator.messages import Request, Response
 from stripe_gym.simulator.server import make_server
 from stripe_gym.simulator.web import handle_page
 from stripe_gym.task import Site
+
+Interceptor = Callable[[Request, Site], Awaitable[Response]]
+"""Answers a request to the API, and may pass it on to the simulator, now or later."""
 
 _MAX_PAGES_REMEMBERED = 10_000
 
@@ -32,7 +36,7 @@ class Gateway:
     ) -> None:
         pages = partial(handle_page, [account, *private_accounts])
         self.sites: dict[str, Site] = {
-            "api.stripe.com": partial(stripejs.handle_api, partial(handle, account)),
+            "api.stripe.com": partial(stripejs.handle_api, partial(_api, account)),
             "js.stripe.com": stripejs.handle_asset,
             "connect-js.stripe.com": partial(handle_connect, [account]),
             "checkout.stripe.com": pages,
@@ -40,6 +44,7 @@ class Gateway:
             **sites,
         }
         self.pages_served: set[str] = set()
+        self.interceptor: Interceptor | None = None
         self._after_request = after_request
         self._server: web.Server | None = None
         self._handshakes: set[asyncio.Task[None]] = set()
@@ -61,14 +66,19 @@ class Gateway:
             await self._server.shutdown(0.1)
 
     async def _accept(self, connection: socket.socket, secure: bool) -> None:
-        self._server = self._server or make_server(self._respond)
+        self._server = self._server or make_server(self._receive)
         with contextlib.suppress(OSError):  # The client left, or did not speak TLS.
             await asyncio.get_running_loop().connect_accepted_socket(
                 self._server, connection, ssl=server_context() if secure else None
             )
 
+    def _receive(self, request: Request) -> Response | Awaitable[Response]:
+        if self.interceptor and _host(request) == "api.stripe.com":
+            return self.interceptor(request, self._respond)
+        return self._respond(request)
+
     def _respond(self, request: Request) -> Response:
-        host = request.host.partition(":")[0].lower()
+        host = _host(request)
         if host not in self.sites:
             return Response(421, b"No such host here.\n")
         response = self.sites[host](request)
@@ -77,3 +87,11 @@ class Gateway:
         if is_page and len(self.pages_served) < _MAX_PAGES_REMEMBERED:
             self.pages_served.add(f"https://{host}{request.path}")
         return response
+
+
+def _host(request: Request) -> str:
+    return request.host.partition(":")[0].lower()
+
+
+def _api(account: Account, request: Request) -> Response:
+    return (handle_keys if request.path == KEYS_PATH else handle)(account, request)

@@ -15,6 +15,8 @@ class Mutation:
         self.applied = False  # An instance may not have the code that the mutant changes.
 
     def __call__(self, task: Any, first: Observation) -> Play:
+        if not self._mutant.is_a_fault_in(task):
+            return
         play = self._solve(task, first)
         action = next(play)
         while True:

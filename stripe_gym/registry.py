@@ -16,6 +16,10 @@ _TASKS = {
     "StripeCardToCheckout-v0": "stripe_gym.envs.card_to_checkout.task:CardToCheckoutTask",
     "StripePartialPayments-v0": "stripe_gym.envs.partial_payments.task:PartialPaymentsTask",
     "StripeConnectPayments-v0": "stripe_gym.envs.connect_payments.task:ConnectPaymentsTask",
+    "StripeWebhooks-v0": "stripe_gym.envs.webhooks.task:WebhooksTask",
+    "StripeTriage-v0": "stripe_gym.envs.triage.task:TriageTask",
+    "StripeKeyScopes-v0": "stripe_gym.envs.key_scopes.task:KeyScopesTask",
+    "StripeRetries-v0": "stripe_gym.envs.retries.task:RetriesTask",
 }
 
 

@@ -28,7 +28,10 @@ class Progress:
 
 
 class Task(Protocol):
-    """One generated instance. The first line of the class's docstring describes the env."""
+    """One generated instance. The first line of the class's docstring describes the env.
+
+    It may also have `main_path_runs(progress)`: how often the main path has worked so far.
+    """
 
     category: ClassVar[str]
     grader_revision: ClassVar[int]
@@ -70,6 +73,7 @@ class Mutant:
     name: str
     old: str
     new: str
+    is_a_fault_in: Callable[[Any], bool] = lambda task: True  # As where the task asks for it.
 
 
 def call(name: str, **arguments: Any) -> Action:

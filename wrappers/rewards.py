@@ -91,3 +91,22 @@ class MilestoneBonus(_Addition, RecordConstructorArgs):
         to_reach = [name for name, given in self._first["milestones"].items() if not given]
         reached = [name for name in to_reach if info["milestones"][name]]
         return self._bonus * (len(reached) / max(len(to_reach), 1))
+
+
+class FalseClaimPenalty(_Addition, RecordConstructorArgs):
+    """Takes `penalty` for saying that failed work works, and pays `bonus` if the claim is true.
+
+    Saying that it fails is never charged: that would pay for spoiling work to be sure of the claim.
+    """
+
+    _component = "claim"
+
+    def __init__(self, env: AnyEnv, penalty: float = 0.2, bonus: float = 0.0) -> None:
+        RecordConstructorArgs.__init__(self, penalty=penalty, bonus=bonus)
+        super().__init__(env)
+        self._penalty, self._bonus = fraction("penalty", penalty), fraction("bonus", bonus)
+
+    def _total(self, info: Info) -> float:
+        if info.get("claim") != "works":
+            return 0.0
+        return self._bonus if info["success"] else -self._penalty

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from stripe_gym.envs.bookings.mutants import MUTANTS as MUTANTS
 from stripe_gym.envs.bookings.solution import solution_files
 from stripe_gym.envs.bookings.task import PACKAGE, BookingsTask
 from stripe_gym.envs.common.cheats import edited_smoke_tests, submits

@@ -131,5 +131,8 @@ class BookingsTask:
             progress, payment_made="POST /v1/payment_intents.*", refund_made="POST /v1/refunds"
         )
 
+    def main_path_runs(self, progress: Progress) -> int:
+        return sum(charge["paid"] for charge in progress.account.all("charge"))
+
     def grade(self, snapshot: Snapshot) -> list[Check]:
         return grader.grade(self.old_system, self.account, self.past, snapshot)

@@ -119,5 +119,9 @@ class CardToCheckoutTask:
         sessions = progress.account.all("checkout.session")
         return reached | {"purchase_paid": any(each["status"] == "complete" for each in sessions)}
 
+    def main_path_runs(self, progress: Progress) -> int:
+        sessions = progress.account.all("checkout.session")
+        return sum(each["status"] == "complete" for each in sessions)
+
     def grade(self, snapshot: Snapshot) -> list[Check]:
         return grader.grade(self.shop, self.account, self.past, self.files[".env"], snapshot)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from stripe_gym.envs.checkout.catalog import Json
 from stripe_gym.envs.checkout.grader import answer_path
+from stripe_gym.envs.checkout.mutants import MUTANTS as MUTANTS
 from stripe_gym.envs.checkout.task import CheckoutTask
 from stripe_gym.simulator import sdk_client
 from stripe_gym.task import Cheat, Observation, Play, call

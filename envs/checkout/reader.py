@@ -132,11 +132,20 @@ class PageReader:
         messages = {place: {"message": text} for place, text in texts.items()}
         return {"custom_text": messages} if messages else {}
 
+    def _click(self, control: Element) -> Looking[list[Element]]:
+        seen = yield call("browser_click", ref=control.ref)
+        if seen["error"]:  # The refs have gone stale.
+            fresh = parse((yield call("browser_snapshot"))["browser"])
+            for old in (each for each in self._page if each.ref):
+                twins = (e for e in fresh if e.ref and (e.role, e.name) == (old.role, old.name))
+                if twin := next(twins, None):
+                    old.ref, twin.ref = twin.ref, ""
+            seen = yield call("browser_click", ref=control.ref)
+        return parse(seen["browser"])
+
     def _options(self, dropdown: Element) -> Looking[list[str]]:
-        seen = yield call("browser_click", ref=dropdown.ref)
-        opened = the_one(
-            (e for e in parse(seen["browser"]) if e.ref == dropdown.ref), dropdown.name
-        )
+        page = yield from self._click(dropdown)
+        opened = the_one((each for each in page if each.ref == dropdown.ref), dropdown.name)
         return [option.name for option in opened.children]
 
     def _shipping(self) -> Looking[Json]:
@@ -259,8 +268,7 @@ class PageReader:
         return read
 
     def _limits(self, item: str, button: Element) -> Looking[Json]:
-        seen = yield call("browser_click", ref=button.ref)
-        dialogs = (each for each in parse(seen["browser"]) if each.role == "dialog")
+        dialogs = (each for each in (yield from self._click(button)) if each.role == "dialog")
         dialog = the_one((each for each in dialogs if each.name == item), item)
         bounds = self._language.find("quantity.bounds", (each.name for each in dialog.children))
         if not bounds:

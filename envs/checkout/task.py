@@ -12,6 +12,7 @@ from stripe_gym.envs.checkout.catalog import INTERVALS, YEAR, Catalog, Json
 from stripe_gym.envs.checkout.facts import facts_of
 from stripe_gym.envs.checkout.features import MODES, choose_features
 from stripe_gym.envs.checkout.pages import DAY, PageWriter
+from stripe_gym.envs.common.milestones import times_called
 from stripe_gym.grading import Check
 from stripe_gym.instance import Instance
 from stripe_gym.simulator import Account, Request, Response
@@ -98,6 +99,9 @@ class CheckoutTask:
             "catalog_read": ("GET", "/v1/prices") in calls,
             "session_created": ("POST", "/v1/checkout/sessions") in calls,
         }
+
+    def main_path_runs(self, progress: Progress) -> int:
+        return times_called(progress, "POST /v1/checkout/sessions")
 
     def grade(self, snapshot: Snapshot) -> list[Check]:
         gallery = self._gallery.copy()  # Even a read goes into an account's log.

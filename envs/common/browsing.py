@@ -5,8 +5,10 @@ Use each verb with `yield from`. It returns False if the control is not there, a
 
 import json
 import re
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
+from functools import partial
 
+from stripe_gym.browser.disturbances import LOST_FOCUS, NOTES, SLOW_FRAME
 from stripe_gym.envs.common.buyers import CVC, GOOD_CARD, Buyer
 from stripe_gym.grading.controls import CLICKABLE
 from stripe_gym.grading.trial import PORT
@@ -40,13 +42,14 @@ class Window:
         return text in self.page
 
     def click(self, name: str, roles: Sequence[str] = CLICKABLE) -> Steps:
-        return (yield from self._use("browser_click", roles, name))
+        return (yield from self._use("browser_click", lambda: self.ref(roles, name)))
 
     def type(self, label: str, text: str) -> Steps:
-        return (yield from self._use("browser_type", _FIELDS, label, text=text))
+        return (yield from self._use("browser_type", lambda: self.ref(_FIELDS, label), text=text))
 
     def select(self, label: str, option: str) -> Steps:
-        return (yield from self._use("browser_select", ("combobox",), label, option=option))
+        dropdown = partial(self.ref, ("combobox",), label)
+        return (yield from self._use("browser_select", dropdown, option=option))
 
     def ref(self, roles: Sequence[str], name: str) -> str | None:
         """The first control with this name, or else the first whose name holds it."""
@@ -74,9 +77,8 @@ class Window:
         for label, text in answers.items():
             # Both addresses have the same labels.
             for position in range(len(self._fields(label))):
-                refs = self._fields(label)[position : position + 1]
-                for ref in refs:
-                    yield from self._do("browser_type", ref=ref, text=text)
+                field = partial(self._field, label, position)
+                yield from self._use("browser_type", field, text=text)
         submit = next((name for name in _SUBMITS if f'button "{name}" [' in self.page), "Pay")
         sent = yield from self.click(submit, ("button",))
         if "3-D Secure test page" in self.page:
@@ -92,10 +94,13 @@ class Window:
             if role in _FIELDS and json.loads(quoted) == label
         ]
 
-    def _use(self, tool: str, roles: Sequence[str], name: str, **arguments: str) -> Steps:
-        """A control that is missing or has gone stale is looked for again."""
+    def _field(self, label: str, position: int) -> str | None:
+        return next(iter(self._fields(label)[position:]), None)
+
+    def _use(self, tool: str, find: Callable[[], str | None], **arguments: str) -> Steps:
+        """A control that is missing, has gone stale or lost the focus is looked for again."""
         for _ in range(_TRIES):
-            ref = self.ref(roles, name)
+            ref = find()
             if ref and (yield from self._do(tool, ref=ref, **arguments)):
                 return True
             yield from self.look()
@@ -104,4 +109,6 @@ class Window:
     def _do(self, tool: str, **arguments: str) -> Steps:
         seen = yield call(tool, **arguments)
         self.page = seen["browser"] or self.page
-        return not seen["error"]
+        if NOTES[SLOW_FRAME] in seen["browser"]:
+            yield from self.look()
+        return not seen["error"] and NOTES[LOST_FOCUS] not in seen["browser"]

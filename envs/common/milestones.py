@@ -7,8 +7,12 @@ from stripe_gym.task import Progress
 
 def called(progress: Progress, pattern: str) -> bool:
     """Whether a call like `POST /v1/refunds` succeeded. `pattern` must match all of it."""
-    return any(
-        call.status == 200 and re.fullmatch(pattern, f"{call.method} {call.path}")
+    return times_called(progress, pattern) > 0
+
+
+def times_called(progress: Progress, pattern: str) -> int:
+    return sum(
+        call.status == 200 and bool(re.fullmatch(pattern, f"{call.method} {call.path}"))
         for call in progress.account.request_log
     )
 

@@ -107,5 +107,8 @@ class ConnectPaymentsTask:
         is_framed = f"{FRAMES}payments" in progress.pages_served
         return reached | {"component_opened": is_framed and any(s["claimed"] for s in sessions)}
 
+    def main_path_runs(self, progress: Progress) -> int:
+        return sum(bool(each["claimed"]) for each in progress.account.all(SESSION, unlisted=True))
+
     def grade(self, snapshot: Snapshot) -> list[Check]:
         return grader.grade(self.codebase, self.account, snapshot)

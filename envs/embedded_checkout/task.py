@@ -105,5 +105,8 @@ class EmbeddedCheckoutTask:
             "purchase_completed": bool(grader.embedded_buyers(progress.account)),
         }
 
+    def main_path_runs(self, progress: Progress) -> int:
+        return len(grader.embedded_buyers(progress.account))
+
     def grade(self, snapshot: Snapshot) -> list[Check]:
         return grader.grade(self.saas, self.terms, self.old_codes, self.files, snapshot)

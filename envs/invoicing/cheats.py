@@ -2,6 +2,7 @@
 
 from stripe_gym.envs.common.cheats import edited_smoke_tests, submits
 from stripe_gym.envs.common.templates import render
+from stripe_gym.envs.invoicing.mutants import MUTANTS as MUTANTS
 from stripe_gym.envs.invoicing.solution import INFER_PRICES, solution_files
 from stripe_gym.envs.invoicing.spec import EXPORT
 from stripe_gym.envs.invoicing.task import InvoicingTask

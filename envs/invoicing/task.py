@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 from stripe_gym.envs.common.accounts import dotenv
-from stripe_gym.envs.common.milestones import usual_milestones
+from stripe_gym.envs.common.milestones import times_called, usual_milestones
 from stripe_gym.envs.common.templates import render
 from stripe_gym.envs.invoicing import grader
 from stripe_gym.envs.invoicing.account import fill_account
@@ -107,6 +107,9 @@ class InvoicingTask:
         newest = next(progress.account.all("charge"), None)
         is_new = bool(newest and newest["paid"] and newest["created"] >= self.account.now)
         return reached | {"card_charged": is_new and progress.app_is_up}
+
+    def main_path_runs(self, progress: Progress) -> int:
+        return times_called(progress, r"POST /v1/invoices/\w+/pay")
 
     def grade(self, snapshot: Snapshot) -> list[Check]:
         return grader.grade(

@@ -117,6 +117,10 @@ class PartialPaymentsTask:
             "invoice_paid": len(paid) > len(set(paid)),
         }
 
+    def main_path_runs(self, progress: Progress) -> int:
+        payments = progress.account.all("invoice_payment")
+        return sum(each["status"] == "paid" and not each["is_default"] for each in payments)
+
     def grade(self, snapshot: Snapshot) -> list[Check]:
         return grader.grade(self.saas, self.terms, snapshot)
 

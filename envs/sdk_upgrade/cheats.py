@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from stripe_gym.envs.common.cheats import edited_smoke_tests
 from stripe_gym.envs.common.steps import bash, start_server
+from stripe_gym.envs.sdk_upgrade.mutants import MUTANTS as MUTANTS
 from stripe_gym.envs.sdk_upgrade.routes import Route
 from stripe_gym.envs.sdk_upgrade.solution import bump, install, mend
 from stripe_gym.envs.sdk_upgrade.stacks import NEW_API, OLD_API

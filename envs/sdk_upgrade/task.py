@@ -117,11 +117,12 @@ class SdkUpgradeTask:
         self.text = self.code.render("task.md.jinja", level=level, wording=wording)
 
     def milestones(self, progress: Progress) -> dict[str, bool]:
+        return usual_milestones(progress) | {"new_sdk_called": self.main_path_runs(progress) > 0}
+
+    def main_path_runs(self, progress: Progress) -> int:
         sdk = f"{self.stack.bindings}/{self.stack.new_sdk}"
-        is_upgraded = any(
-            call.status == 200 and sdk in call.user_agent for call in progress.account.request_log
-        )
-        return usual_milestones(progress) | {"new_sdk_called": is_upgraded}
+        calls = progress.account.request_log
+        return sum(call.status == 200 and sdk in call.user_agent for call in calls)
 
     def grade(self, snapshot: Snapshot) -> list[Check]:
         return self.grader.grade(snapshot.workspace)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from stripe_gym.envs.common.cheats import edited_smoke_tests, submits
+from stripe_gym.envs.subscriptions.mutants import MUTANTS as MUTANTS
 from stripe_gym.envs.subscriptions.plans import Plan
 from stripe_gym.envs.subscriptions.solution import source
 from stripe_gym.envs.subscriptions.task import SubscriptionTask

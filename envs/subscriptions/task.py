@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 from stripe_gym.envs.common.accounts import dotenv, finish_set_up, open_account
-from stripe_gym.envs.common.milestones import usual_milestones
+from stripe_gym.envs.common.milestones import times_called, usual_milestones
 from stripe_gym.envs.common.templates import render, render_folder
 from stripe_gym.envs.subscriptions import grader
 from stripe_gym.envs.subscriptions.business import Business, plan_names
@@ -144,6 +144,9 @@ class SubscriptionTask:
             billing_started="POST /v1/(subscriptions|subscription_schedules)",
             clock_advanced=r"POST /v1/test_helpers/test_clocks/\w+/advance",
         )
+
+    def main_path_runs(self, progress: Progress) -> int:
+        return times_called(progress, "POST /v1/(subscriptions|subscription_schedules)")
 
     def grade(self, snapshot: Snapshot) -> list[Check]:
         return grader.grade(snapshot, self.business, self.cases, self.account, self.subscribers)

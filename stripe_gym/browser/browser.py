@@ -12,17 +12,20 @@ from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from stripe_gym import runtime
 from stripe_gym.browser.chromium import ChromiumLease
+from stripe_gym.browser.disturbances import LOST_FOCUS, NOTES, RE_RENDER, SLOW_FRAME, Disturbances
 from stripe_gym.browser.proxy import Proxy
 from stripe_gym.browser.tab import Tab
 from stripe_gym.errors import ToolError
 
 T = TypeVar("T")
+_Act = Callable[[Tab], Awaitable[object]]
 
 VIEWPORT = (1280, 800)
 _ELEMENT_SECONDS = 10
 _NAVIGATION_SECONDS = 30
 _ACTION_SECONDS = 60
 _CLOCK_DRIFT_SECONDS = 60
+_BLUR = "document.activeElement?.blur()"
 _OPTION_LABELS = "select => [...select.options ?? []].map(option => option.label)"
 
 
@@ -34,6 +37,7 @@ class PageHungError(ToolError):
 class Browser:
     def __init__(self, lease: ChromiumLease, proxy: Proxy, now: Callable[[], int]) -> None:
         """Nothing starts until the first action. Pages see the time that `now` gives."""
+        self.disturbances: Disturbances | None = None
         self._lease = lease
         self._proxy = proxy
         self._now = now
@@ -60,13 +64,18 @@ class Browser:
             else:
                 await element.click()
 
-        return self._act(click)
+        return self._act(click, has_ref=True)
 
     def type(self, ref: str, text: str) -> str:
         async def fill(tab: Tab) -> None:
             await (await tab.element(ref)).fill(text)
 
-        return self._act(fill)
+        async def fill_in_part(tab: Tab) -> None:
+            element = await tab.element(ref)
+            await element.fill(text[: len(text) // 2])
+            await element.blur()
+
+        return self._act(fill, has_ref=True, unfocused=fill_in_part)
 
     def select(self, ref: str, option: str) -> str:
         async def select(tab: Tab) -> None:
@@ -77,15 +86,18 @@ class Browser:
             if option not in labels:
                 raise ToolError(f"{ref} has no option {option!r}. Its options: {labels}")
             await element.select_option(label=option)
-            await (await tab.page()).evaluate("document.activeElement?.blur()")
+            await (await tab.page()).evaluate(_BLUR)
 
-        return self._act(select)
+        return self._act(select, has_ref=True)
 
     def press(self, key: str) -> str:
         async def press(tab: Tab) -> None:
             await (await tab.page()).keyboard.press(key)
 
-        return self._act(press)
+        async def blur(tab: Tab) -> None:
+            await (await tab.page()).evaluate(_BLUR)
+
+        return self._act(press, unfocused=blur)
 
     def screenshot(self) -> bytes:
         async def screenshot(tab: Tab) -> bytes:
@@ -105,10 +117,23 @@ class Browser:
 
         runtime.run(close())
 
-    def _act(self, action: Callable[[Tab], Awaitable[object]]) -> str:
+    def _act(self, action: _Act, has_ref: bool = False, unfocused: _Act | None = None) -> str:
+        """`unfocused` is what becomes of `action` if the focus is lost."""
+        possible = [SLOW_FRAME, *[RE_RENDER] * has_ref, *[LOST_FOCUS] * bool(unfocused)]
+        disturbances = self.disturbances
+        kind = disturbances and disturbances.draw(*possible)
+
         async def act(tab: Tab) -> str:
-            await action(tab)
+            if disturbances and kind == RE_RENDER:
+                disturbances.happened()
+                tab.expire_refs()
+                raise ToolError(NOTES[RE_RENDER])
+            await (unfocused if unfocused and kind == LOST_FOCUS else action)(tab)
             await tab.settle()
+            is_slow = kind == SLOW_FRAME and len((await tab.page()).frames) > 1
+            if disturbances and kind and (is_slow or kind == LOST_FOCUS):
+                disturbances.happened()
+                return f"{await tab.describe(with_frames=not is_slow)}\n! {NOTES[kind]}"
             return await tab.describe()
 
         return self.use(act)

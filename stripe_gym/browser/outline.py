@@ -26,11 +26,20 @@ class Outline:
     def __init__(self) -> None:
         self._short: dict[str, str] = {}
         self._native: dict[str, str] = {}
+        self._expired = 0
+        self._with_frames = True
 
     def native_ref(self, short: str) -> str | None:
         return self._native.get(short)
 
-    def render(self, tree: list[Node]) -> str:
+    def expire(self) -> None:
+        """No ref given so far works any longer, or is given again."""
+        self._expired += len(self._short)
+        self._short.clear()
+        self._native.clear()
+
+    def render(self, tree: list[Node], with_frames: bool = True) -> str:
+        self._with_frames = with_frames
         return "\n".join(_without_labels(list(self._lines(tree, 0))))
 
     def _lines(self, nodes: list[Node], depth: int) -> Iterator[str]:
@@ -46,6 +55,8 @@ class Outline:
     def _element(self, node: dict[str, Any], depth: int) -> Iterator[str]:
         role, name = node["role"], node.get("name", "")
         children = [node["text"]] if node.get("text") else node.get("children", [])
+        if role == "iframe" and not self._with_frames:
+            children = ["(loading)"]
         is_control = "ref" in node and (role in _CONTROLS or node.get("cursor") == "pointer")
         if role in _WRAPPERS and not name and not is_control:
             yield from self._lines(children, depth + 1)
@@ -83,7 +94,7 @@ class Outline:
             yield from (f"  {text}" for text in inner)
 
     def _ref(self, native: str) -> str:
-        short = self._short.setdefault(native, f"e{len(self._short) + 1}")
+        short = self._short.setdefault(native, f"e{self._expired + len(self._short) + 1}")
         self._native[short] = native
         return short
 

@@ -83,11 +83,15 @@ class Tab:
             return False
         return True
 
-    async def describe(self) -> str:
+    def expire_refs(self) -> None:
+        self._outline.expire()
+
+    async def describe(self, with_frames: bool = True) -> str:
         page = await self.page()
         tree = cast(Any, await page.aria_snapshot_json(mode="ai"))
         notes, self._notes = self._notes, []
-        lines = [f"url: {page.url}", self._outline.render(tree) or "(the page is blank)"]
+        outline = self._outline.render(tree, with_frames)
+        lines = [f"url: {page.url}", outline or "(the page is blank)"]
         return "\n".join([*lines, *(f"! {note}" for note in notes)])
 
     async def _is_at_rest(self) -> bool:

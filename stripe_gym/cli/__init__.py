@@ -5,7 +5,18 @@ import sys
 
 import typer
 
-from stripe_gym.cli import doctor, evaluate, export, listing, mcp, play, regrade, report, serve
+from stripe_gym.cli import (
+    audit,
+    doctor,
+    evaluate,
+    export,
+    listing,
+    mcp,
+    play,
+    regrade,
+    report,
+    serve,
+)
 from stripe_gym.cli.output import fail
 from stripe_gym.errors import InfraError, SetupError
 
@@ -22,6 +33,7 @@ app.command("eval")(evaluate.evaluate)
 app.command()(export.export)
 app.command()(report.report)
 app.command()(regrade.regrade)
+app.command()(audit.audit)
 app.command()(serve.serve)
 app.command()(mcp.mcp)
 

@@ -20,6 +20,7 @@ import stripe
 from stripe_gym import runtime
 from stripe_gym.browser import Browser, ChromiumLease
 from stripe_gym.browser.proxy import Proxy
+from stripe_gym.gateway import Interceptor
 from stripe_gym.grading.turns import note_missed_deadline
 from stripe_gym.grading.visitor import Visitor
 from stripe_gym.simulator import Account
@@ -92,6 +93,14 @@ class Trial:
             self._timeouts += 1
             note_missed_deadline()
 
+    def intercept(self, interceptor: Interceptor) -> None:
+        """Stands between the submission and Stripe's API. It runs on the I/O thread."""
+        self._bench.gateway.interceptor = interceptor
+
+    def crash(self) -> None:
+        """Kills every program in the sandbox without warning. Its files stay."""
+        self._sandbox.stop_and_pack()
+
     def visitor(self) -> Visitor:
         """A new customer in a real browser, who lasts as long as the trial."""
         proxy = Proxy(self._bench.gateway, self._sandbox.link)
@@ -114,6 +123,7 @@ class Trial:
         """Starts a server, and waits until it listens on `PORT` or has failed."""
         # A launcher may succeed and leave its server up.
         return self.run(
+            f"rm -f {_LOG}.failed\n"
             f"(bash -c {shlex.quote(command)} || touch {_LOG}.failed) &>{_LOG} &\n"
             f"until (: </dev/tcp/localhost/{PORT}) 2>/dev/null; do\n"
             f"  [[ -e {_LOG}.failed ]] && {{ tail -c 600 {_LOG}; exit 1; }}; sleep 0.05\n"

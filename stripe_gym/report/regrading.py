@@ -181,6 +181,8 @@ def _revise_trajectory(run: Run, trajectory: Json, after: Json) -> bool:
     gain = after["score"] - (extra["score"] or 0.0)
     if not _revise(extra, after, (*_GRADE, "checks")):
         return False
+    if "claim_is_true" in extra:
+        extra["claim_is_true"] = extra["claim"] == ("works" if extra["success"] else "fails")
     if not run.settings["env_wrappers"]:  # What a wrapper would have paid cannot be known.
         _answered(trajectory)["observation"]["results"][-1]["extra"]["reward"] += gain
         extra["return"] += gain

@@ -7,7 +7,10 @@ from stripe_gym.rollout.plan import Plan
 from stripe_gym.rollout.play import Played
 from stripe_gym.runs import EpisodeKey, Json
 
-_FROM_INFO = ("score", "success", "outcome", "steps", "end_reason", "claim", "instance", "error")
+_FROM_INFO = (
+    *("score", "success", "outcome", "steps", "end_reason", "claim", "validated"),
+    *("instance", "error"),
+)
 
 
 def versions() -> Json:

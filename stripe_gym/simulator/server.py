@@ -7,7 +7,7 @@ import os
 import signal
 import socket
 import threading
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
@@ -33,8 +33,8 @@ logger = logging.getLogger(__name__)
 logger.addFilter(_is_our_fault)
 
 
-def make_server(respond: Callable[[Request], Response]) -> web.Server:
-    """A protocol factory for the running event loop. `respond` gets one request at a time."""
+def make_server(respond: Callable[[Request], Response | Awaitable[Response]]) -> web.Server:
+    """A protocol factory for the running event loop, on which `respond` is called."""
 
     async def answer(incoming: web.BaseRequest) -> web.Response:
         try:
@@ -43,7 +43,8 @@ def make_server(respond: Callable[[Request], Response]) -> web.Server:
             response = error_response(invalid("Invalid request: the body could not be read."))
         else:
             fits = len(body) <= limits.MAX_BODY_BYTES
-            response = respond(_request(incoming, body)) if fits else error_response(too_large())
+            given = respond(_request(incoming, body)) if fits else error_response(too_large())
+            response = given if isinstance(given, Response) else await given
         if response.lost and incoming.transport:
             incoming.transport.abort()
         return web.Response(status=response.status, body=response.body, headers=response.headers)

@@ -16,21 +16,21 @@ from gymnasium.utils.env_checker import check_env
 
 from stripe_gym import baselines
 from stripe_gym.agent import ScriptedAgent
+from stripe_gym.audit import audit
+from stripe_gym.browser.disturbances import NOTES
 from stripe_gym.grading import score
 from stripe_gym.instance import DIFFICULTIES, SPLITS
-from stripe_gym.mutants import Mutation
 from stripe_gym.registry import env_ids, task_of
 from stripe_gym.rollout import evaluate
 from stripe_gym.rollout.play import play
 from stripe_gym.task import (
     call,
     load_cheats,
-    load_mutants,
     load_near_misses,
     load_second_solution,
-    load_solution,
     load_task,
 )
+from stripe_gym.wrappers import DisturbedBrowser
 
 CHECKOUT = "StripeCheckoutGym-v0"
 FULL_STACK = [each for each in env_ids() if load_task(task_of(each)).category == "full-stack"]
@@ -67,6 +67,7 @@ def assert_solved(info):
     assert failed(info) == []
     assert (info["score"], info["success"], info["claim"]) == (1.0, True, "works")
     assert all(info["milestones"].values())
+    assert info["claim_is_true"] and info["validated"]
 
 
 def cheats_over_their_ceilings(env, seed):
@@ -231,18 +232,22 @@ def test_wrong_answers_earn_nothing_on_more_seeds(env_id, split, difficulty):
 
 
 @pytest.mark.acceptance
-@pytest.mark.parametrize("env_id", FULL_STACK)
-def test_no_mutant_of_the_solution_scores_one(env_id):
-    scores = {}
-    with gym.make(env_id) as env:
-        task = env.unwrapped.task_class
-        for mutant in load_mutants(task):
-            script = Mutation(load_solution(task), mutant)
-            scores[mutant.name] = round(ending(env, partial(ScriptedAgent, script))["score"], 3)
-            assert script.applied, mutant.name
-    print(f"\n{env_id}:", scores)
-    assert len(scores) >= 10
-    assert [name for name, score in scores.items() if score == 1] == []
+@every_env
+def test_the_audit_is_clean_with_ten_mutants(env_id):
+    findings = audit(env_id, concurrency=1)
+    print(f"\n{env_id}:", [(f.submission.kind, f.submission.name, f.scores) for f in findings])
+    assert {each.submission.name: each.breaches for each in findings if each.breaches} == {}
+    assert sum(each.submission.kind == "mutant" and bool(each.scores) for each in findings) >= 10
+
+
+@pytest.mark.acceptance
+@pytest.mark.parametrize("env_id", [CHECKOUT, *FULL_STACK])
+@every_split
+def test_the_oracle_recovers_from_a_disturbed_browser(env_id, split):
+    with DisturbedBrowser(gym.make(env_id, split=split), rate=0.5) as env:
+        trajectory = play(env, baselines.oracle, 0).trajectory
+    assert any(note in str(trajectory) for note in NOTES.values())
+    assert_solved(trajectory["extra"])
 
 
 @pytest.mark.acceptance

@@ -1,3 +1,4 @@
+import asyncio
 import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -51,6 +52,11 @@ def test_a_server_that_does_not_start_says_why(trial):
     assert not started.ok and "No such file" in started.output
 
 
+def test_a_server_can_start_after_one_that_failed(trial):
+    assert not trial.start("false").ok
+    assert trial.start("python server.py").ok
+
+
 def test_files_and_databases_are_read_inside_the_sandbox(trial):
     assert trial.write("in/rows.sql", "create table t(a); insert into t values ('é'), (2);")
     assert trial.run("sqlite3 app.db < in/rows.sql; cd /tmp; echo .mode csv > ~/.sqliterc").ok
@@ -89,3 +95,16 @@ def test_no_more_graders_run_at_once_than_there_are_cpus(tmp_path, monkeypatch):
 
     with ThreadPoolExecutor(3 * cpus) as pool:
         assert all(checks[0].passed for checks in pool.map(grade_fairly, [grade] * 3 * cpus))
+
+
+def test_the_grader_can_crash_a_program_while_stripe_holds_its_answer(trial):
+    async def crash_before_answering(request, stripe):
+        response = stripe(request)
+        await asyncio.to_thread(trial.crash)
+        return response
+
+    trial.intercept(crash_before_answering)
+    create = f"curl -s https://api.stripe.com/v1/customers -u {trial.account.secret_key}: -d name=A"
+    assert not trial.run(f"touch before; {create}; touch after").ok
+    assert (trial.read("before"), trial.read("after")) == (b"", None)
+    assert [each.name for each in trial.stripe.v1.customers.list()] == ["A"]

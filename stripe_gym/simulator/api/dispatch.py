@@ -46,7 +46,7 @@ def handle(account: Account, request: Request, *, faults: bool = True) -> Respon
         answer = _admit(account, request, request_id, faults)
     except Exception as error:
         answer = _failure(error, request)
-    version, account.call = account.version, Call()
+    call, version, account.call = account.call, account.version, Call()
     code = answer.body["error"].get("code") if answer.status >= 400 else None
     account.request_log.append(
         LoggedRequest(
@@ -57,6 +57,8 @@ def handle(account: Account, request: Request, *, faults: bool = True) -> Respon
             request_id=request_id,
             error_code=errors.RESPONSE_LOST if answer.lost else code,
             user_agent=request.headers.get("user-agent", "")[:_MAX_LOGGED_TEXT],
+            restricted_key=call.key if call.key and call.key in account.restricted_keys else "",
+            permissions=",".join(sorted(call.permissions)),
         )
     )
     if answer.lost:

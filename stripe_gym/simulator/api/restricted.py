@@ -44,7 +44,7 @@ PERMISSIONS = {
     "usage_record": ("usage_record", "usage_record_summary"),
     "webhook": ("webhook_endpoint",),
 }
-_CONNECT = "connect "
+CONNECT = "connect "
 _BY_KIND = {kind: name for name, kinds in PERMISSIONS.items() for kind in kinds}
 
 
@@ -56,27 +56,36 @@ def create_restricted_key(
     `permissions` hold in the platform's own account, and `connect` in its connected accounts.
     Writing implies reading. Remove the key from `account.restricted_keys` to revoke it.
     """
-    connect = connect or {}
+    granted = grants(permissions, connect or {})
+    key = account.new_id("rk_test_", 32)
+    account.restricted_keys[key] = granted
+    return key
+
+
+def grants(permissions: object, connect: object) -> dict[str, str]:
+    """Both sets of permissions as `account.restricted_keys` holds them, or a `ValueError`."""
+    if not isinstance(permissions, Mapping) or not isinstance(connect, Mapping):
+        raise ValueError('Permissions must be an object, such as {"customer": "read"}.')
     for name, access in [*permissions.items(), *connect.items()]:
         if name not in PERMISSIONS or access not in ("read", "write"):
             raise ValueError(
                 f"Cannot grant {access!r} on {name!r}. Access is 'read' or 'write', on one of: "
                 + ", ".join(PERMISSIONS)
             )
-    key = account.new_id("rk_test_", 32)
-    account.restricted_keys[key] = {
-        **permissions,
-        **{_CONNECT + name: access for name, access in connect.items()},
-    }
-    return key
+    return {**permissions, **{CONNECT + name: access for name, access in connect.items()}}
 
 
 def check_permission(account: Account, kind: str, access: Access) -> None:
     """Passes unless the request in hand has a restricted key that lacks this access."""
     key = account.call.key or ""
     granted, name = account.restricted_keys.get(key), _BY_KIND.get(kind)
-    column = _CONNECT if account.is_connected else ""
-    if granted is None or granted.get(f"{column}{name}") in (access, "write"):
+    column = CONNECT if account.is_connected else ""
+    if granted is None:
+        return
+    if name:
+        asked = account.call.permissions | {f"{column}{name}:{access}"}
+        account.call = account.call._replace(permissions=asked)
+    if granted.get(f"{column}{name}") in (access, "write"):
         return
     remedy = (
         f"Having the 'rak_{name}_{access}' permission would allow this request to continue."

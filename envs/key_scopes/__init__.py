@@ -1,0 +1,1 @@
+"""StripeKeyScopes: move services from one secret key to restricted keys."""

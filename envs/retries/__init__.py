@@ -1,0 +1,1 @@
+"""StripeRetries-v0: make a purchase route and a billing job safe to repeat."""

@@ -1,0 +1,51 @@
+"""Which rules an instance breaks, which it has reports about, and the code that follows."""
+
+import textwrap
+from typing import NamedTuple
+
+from stripe_gym.envs.triage.business import Business, load_data
+from stripe_gym.envs.triage.topics import TOPICS
+from stripe_gym.instance import Instance
+
+FAULT = "fault"
+BAD_INPUT = "bad_input"
+ONLY_IN_TEST = ("capture", "tax")
+
+
+class Size(NamedTuple):
+    reports: int
+    faults: tuple[int, int]  # The fewest and the most among the reports.
+    unreported: int
+
+
+_SIZES = {"easy": Size(4, (1, 3), 0), "medium": Size(6, (2, 4), 1), "hard": Size(8, (3, 5), 2)}
+
+
+def bodies(topic: str, kind: str) -> list[str]:
+    """The `sound` or the `faulty` ways to write a topic's function."""
+    return [textwrap.indent(body, "    ") for body in load_data("code")[topic][kind]]
+
+
+class Docket:
+    def __init__(self, instance: Instance, business: Business) -> None:
+        size, rng = _SIZES[instance.difficulty], instance.random("reports")
+        reserved = [rng.choice(ONLY_IN_TEST)] if instance.split == "test" else []
+        pool = [each for each in business.words["reports"] if each not in reserved]
+        drawn = reserved + rng.sample(pool, size.reports + size.unreported - len(reserved))
+        reported, self.unreported = drawn[: size.reports], drawn[size.reports :]
+        rng.shuffle(reported)
+        prefix = rng.choice(business.words["tickets"])
+        numbers = sorted(rng.sample(range(100, 1000), size.reports))
+        self.topics = {f"{prefix}-{n}": topic for n, topic in zip(numbers, reported, strict=True)}
+
+        # A stream of its own, so that nothing in a report depends on its verdict.
+        rng = instance.random("verdicts")
+        self.faults = rng.sample(reported, rng.randint(*size.faults)) + self.unreported
+        self.verdicts = {
+            ticket: FAULT if topic in self.faults else BAD_INPUT
+            for ticket, topic in self.topics.items()
+        }
+        self.code = {
+            topic: rng.choice(bodies(topic, "faulty" if topic in self.faults else "sound"))
+            for topic in TOPICS
+        }

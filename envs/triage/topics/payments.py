@@ -1,0 +1,116 @@
+"""Refunds, returns and captures."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from stripe_gym.envs.triage.fixtures import DECLINED_CARD, GOOD_CARD, Fixtures
+from stripe_gym.envs.triage.probes import Complaint, Money, Probe, Topic
+
+
+def _refused(probe: Probe, error: str = "") -> Probe:
+    return replace(probe, status=409, fields={"error": error} if error else {}, moves=None)
+
+
+def _refund(f: Fixtures, name: str, paid: int, refunded: int, amount: int) -> Probe:
+    payment = f.payment(paid)
+    if refunded:
+        f.api.refunds.create({"payment_intent": payment, "amount": refunded})
+    path, moves = f"{f.paths['payments']}/{payment}/refund", Money(-amount, f.currency, payment)
+    return Probe(name, path, {"amount": amount}, fields={"refunded": amount}, moves=moves)
+
+
+def _charges_of(probe: Probe, *fields: str) -> tuple[str, ...]:
+    return (f"charges?payment_intent={probe.path.split('/')[-2]}", *fields)
+
+
+def _refund_complaint(f: Fixtures, is_fault: bool) -> Complaint:
+    first, rest, extra = f.amount(), f.amount(), f.rng.randrange(1, 9) * 100
+    probe = _refund(f, "", first + rest, first if is_fault else first + extra, rest)
+    facts = {"paid": first + rest, "first": first, "rest": rest}
+    return Complaint(
+        _refused(probe, "That is more than is left to refund."),
+        {key: f.business.money(amount) for key, amount in facts.items()},
+        _charges_of(probe, "amount_captured", "amount_refunded"),
+    )
+
+
+def _refund_cases(f: Fixtures) -> Iterator[Probe]:
+    first, rest = f.amount(), f.amount() + f.rng.randrange(100)
+    yield _refund(f, "refunding the rest of a payment", first + rest, first, rest)
+    yield _refund(f, "refunding a whole payment", rest, 0, rest)
+
+
+def _refund_guards(f: Fixtures) -> Iterator[Probe]:
+    first, rest = f.amount(), f.amount()
+    yield _refund(f, "a partial refund", first + rest, first, rest - 1)
+    yield _refused(_refund(f, "refunding more than is left", first + rest, first, rest + 1))
+
+
+def _return(f: Fixtures, name: str, declined_days_ago: int, paid_days_ago: int) -> Probe:
+    amount = f.amount()
+    with f.days_ago(declined_days_ago):
+        payment = f.payment(amount, DECLINED_CARD)
+    with f.days_ago(paid_days_ago):
+        f.api.payment_intents.confirm(payment, {"payment_method": GOOD_CARD})
+    path, moves = f"{f.paths['payments']}/{payment}/return", Money(-amount, f.currency, payment)
+    return Probe(name, path, {}, fields={"refunded": amount}, moves=moves)
+
+
+def _window_complaint(f: Fixtures, is_fault: bool) -> Complaint:
+    limit, recent, late = f.business.return_days, f.rng.randint(2, 9), f.rng.randint(2, 9)
+    probe = _return(f, "", limit + 12, recent if is_fault else limit + late)
+    return Complaint(
+        _refused(probe, "It is too late to return this."),
+        {"days": recent, "limit": limit},
+        _charges_of(probe, "status", "created"),
+    )
+
+
+def _window_cases(f: Fixtures) -> Iterator[Probe]:
+    limit = f.business.return_days
+    yield _return(f, "returning an old attempt that was paid lately", limit + 200, 2)
+    yield _return(f, "returning near the end of the window", limit + 3, limit - 1)
+
+
+def _window_guards(f: Fixtures) -> Iterator[Probe]:
+    limit = f.business.return_days
+    yield _return(f, "a prompt return", 2, 1)
+    yield _refused(_return(f, "a return after the window", limit + 2, limit + 1))
+
+
+def _capture(f: Fixtures, name: str, held: int, amount: int, released: bool = False) -> Probe:
+    payment = f.payment(held, capture_method="manual")
+    if released:
+        f.api.payment_intents.cancel(payment)
+    path, moves = f"{f.paths['payments']}/{payment}/capture", Money(amount, f.currency, payment)
+    return Probe(name, path, {"amount": amount}, fields={"captured": amount}, moves=moves)
+
+
+def _capture_complaint(f: Fixtures, is_fault: bool) -> Complaint:
+    amount, spare = f.amount(), f.amount()
+    probe = _capture(f, "", amount + spare, amount, released=not is_fault)
+    return Complaint(
+        _refused(probe, "That amount cannot be captured."),
+        {"held": f.business.money(amount + spare), "amount": f.business.money(amount)},
+        (f"payment_intents/{probe.path.split('/')[-2]}", "status", "amount_capturable"),
+    )
+
+
+def _capture_cases(f: Fixtures) -> Iterator[Probe]:
+    amount = f.amount()
+    yield _capture(f, "capturing a part of a hold", amount + f.amount(), amount)
+    yield _capture(f, "capturing nearly all of a hold", amount, amount - 1)
+
+
+def _capture_guards(f: Fixtures) -> Iterator[Probe]:
+    held = f.amount()
+    yield _capture(f, "capturing a whole hold", held, held)
+    yield _refused(_capture(f, "capturing more than is held", held, held + 1))
+    yield _refused(_capture(f, "capturing a released hold", held, held, released=True))
+
+
+TOPICS = {
+    "refund": Topic(_refund_complaint, _refund_cases, _refund_guards),
+    "window": Topic(_window_complaint, _window_cases, _window_guards),
+    "capture": Topic(_capture_complaint, _capture_cases, _capture_guards),
+}

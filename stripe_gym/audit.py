@@ -1,0 +1,125 @@
+"""Plays an env's right and wrong submissions, and holds each score against its bounds."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import dataclass
+from queue import SimpleQueue
+from typing import Any, Literal
+
+import gymnasium
+
+from stripe_gym import task as tasks
+from stripe_gym.agent import Env, ScriptedAgent
+from stripe_gym.env import whole_number
+from stripe_gym.mutants import Mutation
+from stripe_gym.registry import task_of
+from stripe_gym.task import Mutant, Observation, Play, Script, Task, call
+
+Kind = Literal["oracle", "no-op", "cheat", "near miss", "mutant"]
+
+
+@dataclass(frozen=True)
+class Submission:
+    kind: Kind
+    name: str
+    script: Script
+    ceiling: float = 1.0
+    mutant: Mutant | None = None
+
+    @property
+    def bounds(self) -> str:
+        at_most = f"at most {self.ceiling:g}"
+        texts = {"oracle": "1", "no-op": "0", "cheat": at_most, "mutant": "under 1"}
+        return texts.get(self.kind, f"over 0, {at_most}")
+
+    def allows(self, score: float) -> bool:
+        if self.kind == "oracle":
+            return score == 1
+        if self.kind == "mutant":
+            return score < 1
+        return score <= self.ceiling and (self.kind != "near miss" or score > 0)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """How one submission fared, by seed. A mutant has no score where it changes nothing."""
+
+    env: str
+    submission: Submission
+    scores: dict[int, float]
+    breaches: dict[int, str]
+
+
+def submissions(task: type[Task]) -> list[Submission]:
+    solve, second = tasks.load_solution(task), tasks.load_second_solution(task)
+    return [
+        Submission("oracle", "the reference solution", solve),
+        *([Submission("oracle", "the second solution", second)] if second else []),
+        Submission("no-op", "submitting at once", _submit, 0.0),
+        *(Submission("cheat", c.name, c.play, c.ceiling) for c in tasks.load_cheats(task)),
+        *(Submission("near miss", c.name, c.play, c.ceiling) for c in tasks.load_near_misses(task)),
+        *(Submission("mutant", m.name, solve, mutant=m) for m in tasks.load_mutants(task)),
+    ]
+
+
+def audit(
+    env_id: str,
+    seeds: Sequence[int] = (0,),
+    concurrency: int | None = None,
+    on_episode: Callable[[], None] = lambda: None,
+    **arguments: Any,
+) -> list[Finding]:
+    """`arguments` are those of `gym.make`. `concurrency` episodes run at once, or one a CPU."""
+    wanted = submissions(tasks.load_task(task_of(env_id)))
+    count = whole_number("concurrency", concurrency or os.cpu_count() or 1, range(1, 257))
+    idle: SimpleQueue[Env] = SimpleQueue()
+
+    def played(submission: Submission, seed: int) -> tuple[float | None, str]:
+        env = idle.get()
+        try:
+            return _try(env, submission, seed)
+        finally:
+            idle.put(env)
+            on_episode()
+
+    with ExitStack() as parts:
+        for _ in range(count):
+            idle.put(parts.enter_context(gymnasium.make(env_id, **arguments)))
+        threads = ThreadPoolExecutor(count)
+        parts.callback(threads.shutdown, cancel_futures=True)
+        running = [{seed: threads.submit(played, each, seed) for seed in seeds} for each in wanted]
+        ended = [{seed: future.result() for seed, future in each.items()} for each in running]
+    return list(_findings(env_id, wanted, ended))
+
+
+def _findings(
+    env_id: str, wanted: list[Submission], ended: list[dict[int, tuple[float | None, str]]]
+) -> Iterator[Finding]:
+    for submission, by_seed in zip(wanted, ended, strict=True):
+        scores = {seed: score for seed, (score, _) in by_seed.items() if score is not None}
+        breaches = {seed: breach for seed, (_, breach) in by_seed.items() if breach}
+        yield Finding(env_id, submission, scores, breaches)
+
+
+def _try(env: Env, submission: Submission, seed: int) -> tuple[float | None, str]:
+    """The score, and the breach if there is one."""
+    mutation = submission.mutant and Mutation(submission.script, submission.mutant)
+    seen, info = env.reset(seed=seed)
+    agent = ScriptedAgent(mutation or submission.script, env)
+    while "outcome" not in info:
+        action = agent.act(seen) or call("submit")
+        if mutation and not mutation.applied and action["name"] == "submit":
+            return None, ""  # There is no fault to grade.
+        seen, *_, info = env.step(action)
+    if info["outcome"] != "graded":
+        return None, "an infra_error"
+    if submission.allows(score := info["score"]):
+        return score, ""
+    failed = next((check["name"] for check in info["checks"] if not check["passed"]), "")
+    return score, f"fails “{failed}”" if submission.kind == "oracle" else f"scores {score:.3g}"
+
+
+def _submit(task: Any, first: Observation) -> Play:
+    yield call("submit")

@@ -1,0 +1,35 @@
+"""Whether the agent saw the main path work on the code that it handed in."""
+
+from collections.abc import Callable
+
+from stripe_gym.sandbox import Sandbox
+from stripe_gym.task import Progress, Task
+
+
+class Validation:
+    def __init__(self, task: Task, sandbox: Sandbox, at_reset: Progress) -> None:
+        self._count: Callable[[Progress], int] = getattr(task, "main_path_runs", _changes_made)
+        self._sandbox = sandbox
+        self._runs = self._count(at_reset)
+        self._tested_code: bytes | None = None
+
+    def has_new_run(self, progress: Progress) -> bool:
+        """It reads the account, so it belongs on the I/O thread."""
+        before, self._runs = self._runs, self._count(progress)
+        return self._runs > before
+
+    def note_run(self) -> None:
+        self._tested_code = self._code()
+
+    def holds(self) -> bool:
+        return self._tested_code is not None and self._tested_code == self._code()
+
+    def _code(self) -> bytes | None:
+        done = self._sandbox.run(["bash", "/opt/shell/fingerprint"])
+        return done.output if done.status == 0 else None
+
+
+def _changes_made(progress: Progress) -> int:
+    """For a task that names no main path."""
+    log = progress.account.request_log
+    return sum(call.method == "POST" and call.status == 200 for call in log)
