@@ -1,0 +1,1 @@
+"""Speed and memory, each figure beside a baseline from the same run."""
