@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -17,6 +18,13 @@ def cache_dir() -> Path:
         # Root's sandboxes run as an unprivileged user, who cannot enter root's home.
         return Path("/var/cache/stripe-gym")
     return platformdirs.user_cache_path("stripe-gym")
+
+
+def lock_dir() -> Path:
+    """For locks among this machine's processes. The cache may be read-only, or a cluster's."""
+    folder = Path(tempfile.gettempdir(), f"stripe-gym-locks-{os.geteuid()}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    return folder
 
 
 def built_once(name: str, build: Callable[[Path], None]) -> Path:

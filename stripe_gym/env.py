@@ -12,12 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from stripe_gym import grading
+from stripe_gym import grading, runtime
 from stripe_gym.browser import Browser, ChromiumLease
 from stripe_gym.episode import CHANNELS, Episode, observation
 from stripe_gym.errors import SetupError
 from stripe_gym.instance import Instance
-from stripe_gym.snapshot import Snapshot
+from stripe_gym.sandbox import LIMITS, backends
+from stripe_gym.snapshot import Snapshot, snapshot_for
 from stripe_gym.spaces import AnyText, ToolCall
 from stripe_gym.task import Observation, Task, load_task
 from stripe_gym.tools import choose_tools
@@ -33,6 +34,8 @@ INFRA_ERROR: Info = {
     "claim_is_true": False,
     "validated": False,
 }
+
+_OPTIONS = ("split", "difficulty", "snapshot")
 
 _log = logging.getLogger(__name__)
 
@@ -63,10 +66,7 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
         self._max_steps = max_steps
         if not isinstance(shaping, int | float) or not 0 <= shaping <= 1:
             raise ValueError(f"shaping must be a number from 0 to 1, not {shaping!r}")
-        if sandbox == "docker":
-            raise SetupError("This version has no Docker sandbox. Use sandbox='bubblewrap'.")
-        if sandbox not in ("auto", "bubblewrap"):
-            raise ValueError(f"sandbox must be auto, bubblewrap or docker, not {sandbox!r}")
+        self._backend = backends.checked(sandbox)
         if render_mode not in (None, "rgb_array"):
             raise ValueError(f"render_mode must be rgb_array or None, not {render_mode!r}")
         self.render_mode = render_mode
@@ -77,7 +77,7 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
         self.observation_space = cast(gymnasium.Space[Observation], channels)
         self.action_space = ToolCall(self._tools)
         self.final_state: Snapshot | None = None
-        self._chromium = ChromiumLease()
+        self._chromium = ChromiumLease(self._backend)
         self._episode: Episode | None = None
         self._running = False
         self._potential = 0.0
@@ -95,21 +95,26 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, Info]:
-        if unknown := set(options or {}) - {"split", "difficulty"}:
-            raise ValueError(f"Unknown options {sorted(unknown)}. They are: split, difficulty")
+        options = dict(options or {})
+        if unknown := set(options) - set(_OPTIONS):
+            raise ValueError(f"Unknown options {sorted(unknown)}. They are: {', '.join(_OPTIONS)}")
         seed = None if seed is None else whole_number("seed", seed, range(2**63))
+        snapshot = snapshot_for(self._defaults.env_id, options.pop("snapshot", None), options)
         super().reset(seed=seed)
         drawn = int(self.np_random.integers(2**63)) if seed is None else seed
-        instance = dataclasses.replace(self._defaults, seed=drawn, **options or {})
-        self._close_episode()
-        episode = self._episode = Episode(instance, self.task_class(instance), self._chromium)
-        self._running, self._potential, self.final_state = True, 0.0, None
+        instance = dataclasses.replace(self._defaults, seed=drawn, **options)
+        episode = self._open_episode(snapshot.instance if snapshot else instance, snapshot)
+        # A fork is paid as the original would be, so with the steps before it, it earns the score.
+        self._potential = self._potential_of(episode) if snapshot else 0.0
+        self._running, self.final_state = True, None
         return observation(task=episode.task.text), self._info(episode, 0.0, 0.0)
 
+    def snapshot(self) -> Snapshot:
+        """The episode as it is now, for `reset(options={"snapshot": ...})` in any process."""
+        return self._unfinished().snapshot()
+
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, Info]:
-        episode = self._current()
-        if not self._running:
-            raise gymnasium.error.ResetNeeded("The episode has ended. Call reset().")
+        episode = self._unfinished()
         try:
             seen = episode.act(action, self._tools)
             over = episode.submitted or episode.steps >= self._budget(episode)
@@ -121,9 +126,8 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
             seen = observation(error="The environment failed, through no fault of yours.")
             ending = INFRA_ERROR
 
-        reached = list(episode.milestones.values())
         # Every ending repays the potential, so that the return is the score.
-        potential = 0.0 if ending else self._shaping * sum(reached) / max(len(reached), 1)
+        potential = 0.0 if ending else self._potential_of(episode)
         shaping, self._potential = potential - self._potential, potential
         score = ending.get("score") or 0.0
         info = self._info(episode, score, shaping)
@@ -154,6 +158,16 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
             raise gymnasium.error.ResetNeeded("There is no episode. Call reset().")
         return self._episode
 
+    def _unfinished(self) -> Episode:
+        episode = self._current()
+        if not self._running:
+            raise gymnasium.error.ResetNeeded("The episode has ended. Call reset().")
+        return episode
+
+    def _potential_of(self, episode: Episode) -> float:
+        reached = list(episode.milestones.values())
+        return self._shaping * sum(reached) / max(len(reached), 1)
+
     def _budget(self, episode: Episode) -> int:
         return self._max_steps or episode.task.max_steps
 
@@ -161,7 +175,8 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
         validated = episode.validation.holds()
         state = self.final_state = episode.finish()
         self._chromium.hold()
-        checks = grading.grade_fairly(lambda: episode.task.grade(state))
+        with backends.using(self._backend):
+            checks = grading.grade_fairly(lambda: episode.task.grade(state))
         success = all(check.passed for check in checks)
         return {
             "score": grading.score(checks),
@@ -187,6 +202,18 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
             "milestones": dict(episode.milestones),
             "reward_components": {"score": score, "shaping": shaping},
         }
+
+    def _open_episode(self, instance: Instance, snapshot: Snapshot | None) -> Episode:
+        # The sandbox boots while the last episode closes and the task is made.
+        started = backends.launch(self._backend, LIMITS)
+        try:
+            self._close_episode()
+            task = self.task_class(instance)
+            self._episode = Episode(instance, task, self._chromium, started, snapshot)
+        except BaseException:
+            runtime.run(started.stop())
+            raise
+        return self._episode
 
     def _close_episode(self) -> None:
         episode, self._episode, self._running = self._episode, None, False

@@ -10,8 +10,10 @@ from stripe_gym.docs import DocsError
 from stripe_gym.errors import InfraError, ToolError
 from stripe_gym.grading.trial import PORT
 from stripe_gym.instance import Instance
-from stripe_gym.sandbox import LIMITS
-from stripe_gym.snapshot import Snapshot, pack
+from stripe_gym.sandbox import LIMITS, disks
+from stripe_gym.sandbox.backends import FirstProcess
+from stripe_gym.simulator import Account
+from stripe_gym.snapshot import Midway, Snapshot, pack
 from stripe_gym.task import Observation, Progress, Task
 from stripe_gym.tools import Tool, read_call
 from stripe_gym.tools.clipping import clip
@@ -33,23 +35,40 @@ def observation_text(seen: Observation) -> str:
 
 
 class Episode:
-    def __init__(self, instance: Instance, task: Task, chromium: ChromiumLease) -> None:
+    def __init__(
+        self,
+        instance: Instance,
+        task: Task,
+        chromium: ChromiumLease,
+        started: FirstProcess | None = None,
+        snapshot: Snapshot | None = None,
+    ) -> None:
+        """It begins where the task does, or where `snapshot` was taken."""
         self.instance = instance
         self.task = task
-        self.account = task.account.copy()
-        self.steps = 0
+        self.account = Account.from_json(snapshot.account) if snapshot else task.account.copy()
+        self.steps = snapshot.steps if snapshot else 0
         self.submitted = False
         self.claim = "none"
         self.summary = ""
-        private_accounts = [account.copy() for account in task.private_accounts]
-        self.milestones = task.milestones(Progress(self.account, set()))
+        midway = snapshot.midway if snapshot else None
+        self._private_accounts = (
+            [Account.from_json(stored) for stored in midway.private_accounts]
+            if midway
+            else [account.copy() for account in task.private_accounts]
+        )
         with ExitStack() as parts:
-            self._bench = Workbench(self.account, private_accounts, task.sites)
+            self._bench = Workbench(
+                self.account, self._private_accounts, task.sites, started=started
+            )
             parts.callback(self._bench.close)
             self.gateway, self.sandbox = self._bench.gateway, self._bench.sandbox
-            self.sandbox.unpack(pack(task.files))
-            self._set_up()
-            self.validation = Validation(task, self.sandbox, Progress(self.account, set()))
+            self._fill_disks(snapshot)
+            self.gateway.pages_served.update(midway.pages_served if midway else ())
+            progress = Progress(self.account, self.gateway.pages_served)
+            self.milestones = dict(midway.milestones) if midway else task.milestones(progress)
+            self.validation = Validation(task, self.sandbox, progress)
+            self.validation.tested_code = midway.tested_code if midway else None
             proxy = Proxy(self.gateway, self.sandbox.link)
             self.browser: Browser = Browser(chromium, proxy, lambda: self.account.now)
             parts.callback(self.browser.close)
@@ -79,6 +98,21 @@ class Episode:
         self.summary = clip(summary)
         return "Submitted."
 
+    def snapshot(self) -> Snapshot:
+        """The state as it is now. The agent's programs wait meanwhile, and then go on."""
+        with self.sandbox.paused():
+            workspace, everything = disks.pack_workspace(self.sandbox), disks.pack(self.sandbox)
+            account = self._bench.account_without_listeners().to_json()
+        private_accounts, pages_served = runtime.call(
+            lambda: (
+                [each.to_json() for each in self._private_accounts],
+                sorted(self.gateway.pages_served),
+            )
+        )
+        milestones, tested_code = dict(self.milestones), self.validation.tested_code
+        midway = Midway(everything, private_accounts, pages_served, milestones, tested_code)
+        return Snapshot(self.instance, account, workspace, self.steps, midway)
+
     def finish(self) -> Snapshot:
         """Stops the agent's programs and returns what they left."""
         workspace = self._bench.stop_and_pack()
@@ -86,6 +120,15 @@ class Episode:
 
     def close(self) -> None:
         self._parts.close()
+
+    def _fill_disks(self, snapshot: Snapshot | None) -> None:
+        if not snapshot:
+            self.sandbox.unpack(pack(self.task.files))
+            self._set_up()
+        elif snapshot.midway:
+            disks.unpack(self.sandbox, snapshot.midway.disks)
+        else:
+            self.sandbox.unpack(snapshot.workspace)
 
     def _set_up(self) -> None:
         if self.task.setup:

@@ -1,11 +1,12 @@
-"""An episode's state with nothing running: all that a grader gets to see."""
+"""An episode's state with nothing running: all that a grader sees, or a fork starts from."""
 
 import io
 import json
 import tarfile
 import zipfile
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from pathlib import PurePosixPath
 
 from stripe_gym.instance import Instance
@@ -21,11 +22,23 @@ class Link:
 
 
 @dataclass(frozen=True)
+class Midway:
+    """What an episode needs to go on, and a grader does not."""
+
+    disks: bytes = field(repr=False)  # A tar archive of every folder that can be written.
+    private_accounts: Sequence[str] = field(repr=False)
+    pages_served: Sequence[str]
+    milestones: Mapping[str, bool]
+    tested_code: str | None
+
+
+@dataclass(frozen=True)
 class Snapshot:
     instance: Instance
-    account: str  # `Account.to_json()`.
-    workspace: bytes  # A tar archive.
+    account: str = field(repr=False)  # `Account.to_json()`.
+    workspace: bytes = field(repr=False)  # A tar archive.
     steps: int
+    midway: Midway | None = None  # None once the episode has ended.
 
     def files(self) -> dict[PurePosixPath, bytes | Link]:
         """The workspace, read in memory: nothing of the agent's is unpacked on the host."""
@@ -40,13 +53,20 @@ class Snapshot:
             }
 
     def to_bytes(self) -> bytes:
-        """A zip archive of `state.json`, `account.json` and `workspace.tar`."""
+        """A zip archive of `state.json`, `account.json` and `workspace.tar`.
+
+        From the middle of an episode, it also has `midway.json` and `disks.tar`.
+        """
         state = {"format": FORMAT_VERSION, "instance": asdict(self.instance), "steps": self.steps}
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr("state.json", json.dumps(state))
             archive.writestr("account.json", self.account)
             archive.writestr("workspace.tar", self.workspace)
+            if self.midway:
+                midway = asdict(self.midway)
+                archive.writestr("disks.tar", midway.pop("disks"))
+                archive.writestr("midway.json", json.dumps(midway))
         return buffer.getvalue()
 
     @classmethod
@@ -56,7 +76,28 @@ class Snapshot:
             if state["format"] != FORMAT_VERSION:
                 raise ValueError(f"State format {state['format']} needs a newer stripe_gym.")
             account, workspace = archive.read("account.json"), archive.read("workspace.tar")
-        return cls(Instance(**state["instance"]), account.decode(), workspace, state["steps"])
+            midway = None
+            if "midway.json" in archive.namelist():
+                fields = json.loads(archive.read("midway.json"))
+                midway = Midway(archive.read("disks.tar"), **fields)
+        instance = Instance(**state["instance"])
+        return cls(instance, account.decode(), workspace, state["steps"], midway)
+
+
+def snapshot_for(env_id: str, given: object, options: Mapping[str, object]) -> Snapshot | None:
+    """The `snapshot` option of a reset, once it is known to fit the env and the other options."""
+    if given is None:
+        return None
+    try:
+        snapshot = Snapshot.from_bytes(given) if isinstance(given, bytes) else given
+    except (zipfile.BadZipFile, zlib.error, KeyError) as error:
+        raise ValueError(f"These bytes are not a whole snapshot: {error}") from error
+    if not isinstance(snapshot, Snapshot):
+        raise ValueError(f"snapshot must be a Snapshot or its bytes, not a {type(given).__name__}")
+    for name, wanted in {"env_id": env_id, **options}.items():
+        if (found := getattr(snapshot.instance, name)) != wanted:
+            raise ValueError(f"The snapshot's {name} is {found!r}, not {wanted!r}.")
+    return snapshot
 
 
 def pack(files: Mapping[str, str]) -> bytes:

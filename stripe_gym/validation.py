@@ -11,7 +11,7 @@ class Validation:
         self._count: Callable[[Progress], int] = getattr(task, "main_path_runs", _changes_made)
         self._sandbox = sandbox
         self._runs = self._count(at_reset)
-        self._tested_code: bytes | None = None
+        self.tested_code: str | None = None
 
     def has_new_run(self, progress: Progress) -> bool:
         """It reads the account, so it belongs on the I/O thread."""
@@ -19,14 +19,14 @@ class Validation:
         return self._runs > before
 
     def note_run(self) -> None:
-        self._tested_code = self._code()
+        self.tested_code = self._code()
 
     def holds(self) -> bool:
-        return self._tested_code is not None and self._tested_code == self._code()
+        return self.tested_code is not None and self.tested_code == self._code()
 
-    def _code(self) -> bytes | None:
+    def _code(self) -> str | None:
         done = self._sandbox.run(["bash", "/opt/shell/fingerprint"])
-        return done.output if done.status == 0 else None
+        return done.output.decode(errors="replace") if done.status == 0 else None
 
 
 def _changes_made(progress: Progress) -> int:

@@ -13,6 +13,7 @@ from collections.abc import Mapping, Sequence
 from stripe_gym import runtime
 from stripe_gym.gateway import Gateway
 from stripe_gym.sandbox import LIMITS, Limits, Sandbox
+from stripe_gym.sandbox.backends import FirstProcess
 from stripe_gym.sandbox.guest.link import COMMAND_PORT, Streams
 from stripe_gym.simulator import Account
 from stripe_gym.simulator.events.delivery import next_due
@@ -29,9 +30,10 @@ class Workbench:
         private_accounts: Sequence[Account] = (),
         sites: Mapping[str, Site] | None = None,
         limits: Limits = LIMITS,
+        started: FirstProcess | None = None,
     ) -> None:
         self.account = account
-        self.sandbox = Sandbox(self._dial, limits, account.now)
+        self.sandbox = Sandbox(self._dial, limits, account.now, started)
         self._courier = Courier(account, self.sandbox)
         self._commands = StripeCommands(account, self.sandbox, self._courier)
         self.gateway = Gateway(account, private_accounts, sites or {}, self._courier.wake)
@@ -52,6 +54,18 @@ class Workbench:
             return True
         self._settled = runtime.run(self._settle(within))
         return self._settled
+
+    def account_without_listeners(self) -> Account:
+        """A copy, less the endpoints that last only as long as a `stripe listen`."""
+
+        def copied() -> Account:
+            account = self.account.copy()
+            for endpoint_id in self._courier.relays:
+                if endpoint := account.find(ENDPOINT, endpoint_id):
+                    account.delete(endpoint)
+            return account
+
+        return runtime.call(copied)
 
     def stop_and_pack(self) -> bytes:
         """Ends all that can change the account, and returns the workspace as a tar archive."""

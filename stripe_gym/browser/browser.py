@@ -41,7 +41,7 @@ class Browser:
         self._lease = lease
         self._proxy = proxy
         self._now = now
-        self._proxy_url: str | None = None
+        self._stop_listening: Callable[[], object] = lambda: None
         self._tab: Tab | None = None
         self._clock_offset: float | None = None
 
@@ -112,8 +112,7 @@ class Browser:
     def close(self) -> None:
         async def close() -> None:
             await self._close_tab()
-            if self._proxy_url:
-                self._proxy.close()
+            self._proxy.close()
 
         runtime.run(close())
 
@@ -152,11 +151,12 @@ class Browser:
             raise PageHungError from error
 
     async def _open_tab(self) -> Tab:
-        chromium = await self._lease.browser()
-        if not self._tab or self._tab.context.browser is not chromium:
-            self._proxy_url = self._proxy_url or await self._proxy.start()
-            context = await chromium.new_context(
-                proxy={"server": self._proxy_url, "bypass": "<-loopback>"},
+        chromium = await self._lease.chromium()
+        if not self._tab or self._tab.context.browser is not chromium.browser:
+            self._stop_listening()
+            port, self._stop_listening = await chromium.housing.listen(self._proxy.serve)
+            context = await chromium.browser.new_context(
+                proxy={"server": f"socks5://127.0.0.1:{port}", "bypass": "<-loopback>"},
                 viewport={"width": VIEWPORT[0], "height": VIEWPORT[1]},
                 locale="en-US",
                 ignore_https_errors=True,
@@ -187,6 +187,7 @@ class Browser:
             context, self._tab = self._tab.context, None
             with contextlib.suppress(Error, TimeoutError):
                 await asyncio.wait_for(context.close(), _ACTION_SECONDS)
+        self._stop_listening()
 
 
 def _explain(error: Error) -> str:

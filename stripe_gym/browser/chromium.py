@@ -1,20 +1,22 @@
 """The one Chromium that a process's episodes share, for as long as any env holds a lease."""
 
 import asyncio
+import contextlib
 import functools
-import hashlib
 import os
 import shlex
-import sysconfig
 from pathlib import Path
+from typing import NamedTuple
 
 from playwright.async_api import Browser, Error, Playwright, async_playwright
 
 from stripe_gym import runtime
-from stripe_gym.cache import built_once, cache_dir
+from stripe_gym.browser.housing import Bubblewrap, Housing
+from stripe_gym.browser.housing import executable as executable
 from stripe_gym.errors import SetupError
-from stripe_gym.sandbox.bubblewrap import bubblewrap
+from stripe_gym.sandbox import backends
 
+_LAUNCHER = Path(__file__).with_name("launch")
 _FLAGS = [
     # Each of these closes a way past the episode's proxy.
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
@@ -23,42 +25,11 @@ _FLAGS = [
     "--js-flags=--max-old-space-size=512",
     "--disable-gpu",
 ]
-_LIBRARIES = f"/lib/{sysconfig.get_config_var('MULTIARCH')}"
-_VISIBLE = (
-    *(_LIBRARIES, f"/usr{_LIBRARIES}", "/lib64", "/lib/ld-linux-aarch64.so.1", "/etc/ld.so.cache"),
-    *("/etc/fonts", "/usr/share/fonts", "/usr/share/fontconfig", "/var/cache/fontconfig"),
-    "/sys/devices/system/cpu",
-)
 
 
-def executable() -> Path:
-    """`STRIPE_GYM_CHROMIUM`, Debian's headless shell, or Playwright's in our cache."""
-    if chosen := os.environ.get("STRIPE_GYM_CHROMIUM"):
-        candidates = [Path(chosen)]
-    else:
-        downloaded = cache_dir().glob("browsers/chromium_headless_shell-*/*/*headless?shell")
-        candidates = [Path("/usr/lib/chromium/chromium-headless-shell"), *sorted(downloaded)[::-1]]
-    for candidate in candidates:
-        if candidate.is_file():
-            return candidate.resolve()
-    raise SetupError(f"The browser needs Chromium: no {candidates[0]}. Run `stripe-gym doctor`.")
-
-
-def _launcher() -> Path:
-    """A script that starts Chromium where it sees no host file but its libraries and fonts."""
-    chromium = executable()
-    command = [*bubblewrap(), "--unshare-all", "--share-net", "--proc", "/proc", "--dev", "/dev"]
-    command += ["--tmpfs", "/tmp", "--setenv", "HOME", "/tmp"]
-    for path in (*_VISIBLE, str(chromium.parent)):
-        command += ["--ro-bind-try", path, path]
-    script = f'#!/bin/sh\nexec {shlex.join([*command, str(chromium)])} "$@"\n'
-
-    def write(folder: Path) -> None:
-        (folder / "launch").write_text(script)
-        (folder / "launch").chmod(0o755)
-
-    digest = hashlib.sha256(script.encode()).hexdigest()[:16]
-    return built_once(f"chromium-{digest}", write) / "launch"
+class Chromium(NamedTuple):
+    browser: Browser
+    housing: Housing
 
 
 class _Shared:
@@ -66,36 +37,59 @@ class _Shared:
         self._leases: set[ChromiumLease] = set()
         self._changing = asyncio.Lock()
         self._playwright: Playwright | None = None
-        self._browser: Browser | None = None
+        self._running: dict[backends.Backend, Chromium] = {}
 
     def hold(self, lease: "ChromiumLease") -> None:
         self._leases.add(lease)
 
-    async def acquire(self, lease: "ChromiumLease") -> Browser:
+    async def acquire(self, lease: "ChromiumLease", backend: backends.Backend) -> Chromium:
         async with self._changing:
             self._leases.add(lease)
-            self._playwright = self._playwright or await async_playwright().start()
-            if not (self._browser and self._browser.is_connected()):
-                try:
-                    self._browser = await self._playwright.chromium.launch(
-                        executable_path=_launcher(),
-                        args=_FLAGS,
-                        env={"TZ": "UTC"},
-                        chromium_sandbox=True,
-                        handle_sigint=False,
-                    )
-                except Error as error:
-                    raise SetupError(f"Chromium did not start: {error.message}") from error
-            return self._browser
+            if not all(each.browser.is_connected() for each in self._running.values()):
+                await self._stop()
+            if backend not in self._running:
+                self._running[backend] = await self._launch(backend)
+            return self._running[backend]
 
     async def release(self, lease: "ChromiumLease") -> None:
         async with self._changing:
             self._leases.discard(lease)
-            if self._playwright and not self._leases:
-                if self._browser:
-                    await self._browser.close()
-                await self._playwright.stop()
-                self._playwright = self._browser = None
+            if not self._leases:
+                await self._stop()
+
+    async def _launch(self, backend: backends.Backend) -> Chromium:
+        self._playwright = self._playwright or await async_playwright().start()
+        housing = await _house(backend)
+        try:
+            browser = await self._playwright.chromium.launch(
+                executable_path=_LAUNCHER,
+                args=_FLAGS,
+                env={"TZ": "UTC", "COMMAND": shlex.join(housing.command)},
+                chromium_sandbox=housing.allows_namespaces,
+                handle_sigint=False,
+            )
+        except Error as error:
+            await housing.close()
+            raise SetupError(f"Chromium did not start: {error.message}") from error
+        return Chromium(browser, housing)
+
+    async def _stop(self) -> None:
+        running, self._running = self._running, {}
+        playwright, self._playwright = self._playwright, None
+        for browser, housing in running.values():
+            with contextlib.suppress(Exception):  # A dead driver's errors have no type.
+                await browser.close()
+            await housing.close()
+        if playwright:
+            await playwright.stop()
+
+
+async def _house(backend: backends.Backend) -> Housing:
+    if backend == "bubblewrap":
+        return Bubblewrap()
+    from stripe_gym.browser import container  # Docker's SDK is slow to import.
+
+    return await container.start()
 
 
 @functools.cache
@@ -107,8 +101,14 @@ def _shared(pid: int) -> _Shared:
 class ChromiumLease:
     """Starts Chromium on first use, and keeps it running across episodes until released."""
 
+    def __init__(self, sandbox: str | None = None) -> None:
+        self._backend = sandbox or backends.wanted()
+
+    async def chromium(self) -> Chromium:
+        return await _shared(os.getpid()).acquire(self, backends.resolve(self._backend))
+
     async def browser(self) -> Browser:
-        return await _shared(os.getpid()).acquire(self)
+        return (await self.chromium()).browser
 
     def hold(self) -> None:
         """Keeps a Chromium that another lease starts, such as a grader's, without starting one."""

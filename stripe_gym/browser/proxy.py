@@ -23,12 +23,7 @@ class Proxy:
         self._local_clients: set[asyncio.StreamWriter] = set()
         self._has_sandbox = True
 
-    async def start(self) -> str:
-        self._server = await asyncio.start_server(self._serve, "127.0.0.1", 0)
-        return f"socks5://127.0.0.1:{self._server.sockets[0].getsockname()[1]}"
-
     def close(self) -> None:
-        self._server.close()
         for client in self._clients:
             client.transport.abort()
 
@@ -38,7 +33,7 @@ class Proxy:
         for client in self._local_clients:
             client.transport.abort()
 
-    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._clients.add(writer)
         with contextlib.suppress(OSError, asyncio.IncompleteReadError):
             if not await self._connect((reader, writer)):

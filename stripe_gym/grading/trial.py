@@ -81,7 +81,8 @@ class Trial:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._parts.close()
+        with self._parts:
+            self._sandbox.check()  # One that was killed from outside looks like a broken app.
 
     def set_time(self, now: int) -> None:
         """Moves the account's clock and the sandbox's together."""

@@ -2,13 +2,14 @@
 
 import itertools
 import os
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 
 from filelock import FileLock, Timeout
 
-from stripe_gym.cache import built_once
+from stripe_gym.cache import lock_dir
 from stripe_gym.grading.checks import Check, score
 
 _missed_deadline: ContextVar[bool] = ContextVar("missed_deadline", default=False)
@@ -25,13 +26,19 @@ def grade_fairly(grade: Callable[[], list[Check]]) -> list[Check]:
         return max(checks, grade(), key=score) if _missed_deadline.get() else checks
 
 
+def usable_cpus() -> list[int]:
+    if sys.platform == "linux":
+        return sorted(os.sched_getaffinity(0))
+    return list(range(os.cpu_count() or 1))
+
+
 @contextmanager
 def _turn() -> Iterator[None]:
-    """One of as many locks as the machine has CPUs, shared by every process that has our cache."""
-    folder = built_once("grading-turns", lambda _: None)
-    for number in itertools.cycle(range(os.cpu_count() or 1)):
+    """The lock of one of this process's CPUs, which all of the user's processes share."""
+    folder = lock_dir()
+    for cpu in itertools.cycle(usable_cpus()):
         with suppress(Timeout):
-            held = FileLock(folder / f"{number}.lock").acquire(timeout=0.01, poll_interval=0.01)
+            held = FileLock(folder / f"cpu-{cpu}.lock").acquire(timeout=0.01, poll_interval=0.01)
             break
     with held:
         yield

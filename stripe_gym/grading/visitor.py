@@ -141,6 +141,7 @@ class Visitor(Controls):
 
         if self._hangs >= _MOST_FAILURES:
             return None
+        before = self._watched
         try:
             return self._browser.use(watched)
         except ToolError as error:
@@ -148,6 +149,9 @@ class Visitor(Controls):
                 self._hangs += 1
                 note_missed_deadline()
             return None
+        finally:
+            if before and before is not self._watched:  # Chromium died, and the cookies with it.
+                note_missed_deadline()
 
     def wait_for(self, look: Callable[[Tab], Awaitable[T]]) -> T | None:
         """What `look` finds, at once or while some seconds pass for the page."""

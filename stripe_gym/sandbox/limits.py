@@ -1,4 +1,4 @@
-"""What one sandbox may use. `docs/architecture.md` states the same figures."""
+"""What one sandbox may use. `docs/security.md` states the same figures."""
 
 from dataclasses import dataclass
 
@@ -15,11 +15,19 @@ class Limits:
     scratch_bytes: int = 128 * MIB
     files: int = 50_000
     processes: int = 256
+    cpus: int = 2  # Only Docker can limit these.
     connections: int = 64
     archive_bytes: int = 32 * MIB
+    snapshot_bytes: int = 64 * MIB
     webhook_seconds: float = 10
     settle_seconds: float = 10
     webhooks_per_step: int = 1000
+
+    @property
+    def disks(self) -> dict[str, int]:
+        """The size of each folder that can be written."""
+        scratch = dict.fromkeys(("/tmp", "/home/agent", "/dev/shm"), self.scratch_bytes)
+        return {"/workspace": self.workspace_bytes, **scratch, "/run": MIB}
 
 
 LIMITS = Limits()

@@ -5,14 +5,14 @@ import contextlib
 import dataclasses
 import json
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from stripe_gym import runtime
 from stripe_gym.certificates import authority_pem
 from stripe_gym.errors import InfraError, SetupError
-from stripe_gym.sandbox import bubblewrap, toolchain
+from stripe_gym.sandbox import backends, toolchain
 from stripe_gym.sandbox.guest.link import Link, LinkError, Reply, Streams
 from stripe_gym.sandbox.limits import LIMITS, Limits
 
@@ -61,32 +61,26 @@ class Sandbox:
         dial_stripe: Callable[[int], Awaitable[Streams]],
         limits: Limits = LIMITS,
         now: int | None = None,
+        started: backends.FirstProcess | None = None,
     ) -> None:
-        """Starts an empty sandbox whose only way out is `dial_stripe`."""
+        """Starts an empty sandbox whose only way out is `dial_stripe`, or takes one over."""
         self.limits = limits
         self._clock_offset = 0 if now is None else now - int(time.time())
-        command = [toolchain.PYTHON, "-IS", "-m", "_guest"]
-        launch = bubblewrap.launch(toolchain.root_file_system(), limits, command)
-        runtime.run(self._start(launch, dial_stripe))
+        self._process = started or backends.launch(backends.wanted(), limits)
+        runtime.run(self._start(dial_stripe))
 
-    async def _start(
-        self,
-        launch: Awaitable[asyncio.subprocess.Process],
-        dial_stripe: Callable[[int], Awaitable[Streams]],
-    ) -> None:
-        process = self._process = await launch
-        assert process.stdout and process.stdin and process.stderr
+    async def _start(self, dial_stripe: Callable[[int], Awaitable[Streams]]) -> None:
         settings = {"limits": dataclasses.asdict(self.limits), "authority": authority_pem()}
-        process.stdin.write(json.dumps(settings).encode() + b"\n")
-        self.link = Link((process.stdout, process.stdin), {}, dial_stripe)
+        self._process.streams[1].write(json.dumps(settings).encode() + b"\n")
+        self.link = Link(self._process.streams, {}, dial_stripe)
         self._serving = asyncio.create_task(self.link.serve())
         try:
             await self._call("clock", offset=self._clock_offset)
         except InfraError as error:
-            await self._stop()
-            reason = (await process.stderr.read()).decode(errors="replace").strip()
+            if not (reason := (await self._stop()).strip()):
+                raise  # It was killed.
             raise SetupError(
-                f"The sandbox did not start: {reason or error}\nRun `stripe-gym doctor`."
+                f"The sandbox did not start: {reason}\nRun `stripe-gym doctor`."
             ) from error
 
     def shell(self, command: str, seconds: float) -> Completed:
@@ -123,6 +117,19 @@ class Sandbox:
         """Kills the agent's processes and returns the workspace as a tar archive."""
         return runtime.run(self._call("archive"))[1]
 
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        """Holds still the programs that were running before the block."""
+        runtime.run(self._call("pause", paused=True))
+        try:
+            yield
+        finally:
+            runtime.run(self._call("pause", paused=False))
+
+    def check(self) -> None:
+        """Raises `InfraError` if the sandbox has died."""
+        runtime.run(self._call("ports"))
+
     def close(self) -> None:
         runtime.run(self._stop())
 
@@ -150,14 +157,7 @@ class Sandbox:
         except (LinkError, TimeoutError) as error:
             raise InfraError(f"The sandbox stopped answering: {error}") from error
 
-    async def _stop(self) -> None:
-        # Process 1 leaves when its input ends, and bubblewrap only once the sandbox is empty.
-        assert self._process.stdin
-        self._process.stdin.close()
-        try:
-            await asyncio.wait_for(self._process.wait(), 10)
-        except TimeoutError:
-            with contextlib.suppress(ProcessLookupError):
-                self._process.kill()
-            await self._process.wait()
+    async def _stop(self) -> str:
+        errors = await self._process.stop()
         await self._serving
+        return errors

@@ -5,6 +5,7 @@ No host folder is mounted, so nothing that is installed beside this package can 
 
 import functools
 import hashlib
+import platform
 import re
 import shutil
 import subprocess
@@ -15,11 +16,12 @@ from pathlib import Path
 
 from rich.console import Console
 
-from stripe_gym.cache import built_once
+from stripe_gym.cache import built_once, cache_dir
 from stripe_gym.errors import SetupError
 from stripe_gym.sandbox import downloads, packages
 
 PYTHON = "/opt/python/bin/python3"
+FIRST_PROCESS = (PYTHON, "-IS", "-m", "_guest")
 FAKETIME = "/usr/lib/libfaketime.so.1"
 
 PROGRAMS = """
@@ -40,27 +42,38 @@ _NOT_STANDARD_LIBRARY = shutil.ignore_patterns(
 
 
 def missing_programs() -> list[str]:
+    """What the host lacks to build the root. Nothing, once it is built."""
+    if (cache_dir() / _folder_name()).is_dir():
+        return []
     missing = [name for name in PROGRAMS if not shutil.which(name, path=_SYSTEM_PATH)]
     return missing if _faketime_library() else [*missing, "libfaketime"]
 
 
-@functools.cache
 def root_file_system() -> Path:
     """Builds the root on first use. Any number of processes may ask at once."""
-    return built_once(f"toolchain-{_fingerprint()}", _build)
+    return built_once(_folder_name(), _build)
+
+
+@functools.cache
+def sources() -> list[Path]:
+    """The files of this package that a build reads."""
+    shared = [_HERE.parent / "cache.py", _HERE.parent / "errors.py"]
+    own = [Path(__file__), _HERE / "requirements.txt", *_HERE.glob("guest/*.py")]
+    paths = [*shared, *own, *packages.sources(), *_HERE.glob("image/**/*")]
+    return sorted(path for path in paths if path.is_file())
 
 
 def _faketime_library() -> Path | None:
     return next(Path("/usr/lib").glob("*/faketime/libfaketime.so.1"), None)
 
 
-def _fingerprint() -> str:
-    digest = hashlib.sha256(sys.version.encode())
-    sources = [Path(__file__), _HERE / "requirements.txt", *_HERE.glob("guest/*.py")]
-    for path in sorted([*sources, *packages.sources(), *_HERE.glob("image/**/*")]):
-        if path.is_file():
-            digest.update(path.read_bytes())
-    return digest.hexdigest()[:16]
+@functools.cache
+def _folder_name() -> str:
+    """The root holds its own Python, so it also serves a node that has another."""
+    digest = hashlib.sha256(platform.machine().encode())
+    for path in sources():
+        digest.update(path.read_bytes())
+    return f"toolchain-{digest.hexdigest()[:16]}"
 
 
 def _build(root: Path) -> None:
@@ -92,7 +105,7 @@ def _copy_programs(root: Path) -> None:
     (root / "usr/bin/sh").symlink_to("bash")
     (root / "usr/bin/[").symlink_to("test")
     _copy_faketime(root)
-    _copy_libraries([*programs, Path(str(_faketime_library()))], root)
+    copy_libraries([*programs, Path(str(_faketime_library()))], root)
     for data in map(Path, ("/usr/lib/locale/C.utf8", "/usr/share/zoneinfo")):
         if data.is_dir():
             shutil.copytree(data, root / data.relative_to("/"), ignore_dangling_symlinks=True)
@@ -122,7 +135,7 @@ def _copy_python(root: Path) -> None:
         (root / "usr/bin" / name).symlink_to(PYTHON)
     modules = [source / "lib-dynload" / path.name for path in library.glob("lib-dynload/*.so")]
     # A relocatable Python looks for its own libraries next to the standard library.
-    for needed in _copy_libraries([interpreter, *modules], root):
+    for needed in copy_libraries([interpreter, *modules], root):
         if needed.resolve().parent == source.resolve().parent != Path("/usr/lib"):
             shutil.copy(needed, library.parent)
     shutil.copytree(_HERE / "guest", library / "_guest", ignore=_NOT_STANDARD_LIBRARY)
@@ -131,7 +144,7 @@ def _copy_python(root: Path) -> None:
     (root / "usr/bin/stripe").chmod(0o755)
 
 
-def _copy_libraries(binaries: Iterable[Path], root: Path) -> set[Path]:
+def copy_libraries(binaries: Iterable[Path], root: Path) -> set[Path]:
     # ldd fails on scripts, which need no libraries, and still lists the rest.
     listing = subprocess.run(["ldd", *binaries], capture_output=True, text=True, env={}).stdout
     libraries = set(map(Path, re.findall(r"(/\S+) \(0x", listing)))
@@ -143,7 +156,7 @@ def _copy_libraries(binaries: Iterable[Path], root: Path) -> set[Path]:
 
 def _install_packages(root: Path) -> None:
     packages.add_installers(root, _standard_library(root))
-    _copy_libraries(packages.add_downloads(root), root)
+    copy_libraries(packages.add_downloads(root), root)
 
 
 def _compile(root: Path) -> None:

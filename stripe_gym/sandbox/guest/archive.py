@@ -1,9 +1,10 @@
-"""Packing the workspace, once nothing else is running."""
+"""Packing the workspace. While the agent has processes, it must run as a program of its own."""
 
 import contextlib
 import io
 import os
 import stat
+import sys
 import tarfile
 from pathlib import Path
 
@@ -25,7 +26,8 @@ def pack(workspace: Path, limit: int) -> bytes:
                 member.type, member.linkname = tarfile.SYMTYPE, os.readlink(path)  # noqa: PTH115
                 archive.addfile(member)
             else:
-                path.chmod(member.mode)
+                if not os.access(path, os.R_OK):
+                    path.chmod(member.mode)
                 member.size = status.st_size
                 with path.open("rb") as content:
                     archive.addfile(member, content)
@@ -38,7 +40,8 @@ def _entries(workspace: Path) -> list[tuple[Path, os.stat_result]]:
     while folders:
         folder = folders.pop()
         with contextlib.suppress(OSError):  # A path longer than the system allows.
-            folder.chmod(0o700)
+            if not os.access(folder, os.R_OK | os.X_OK):
+                folder.chmod(0o700)
             if folder != workspace and os.path.lexists(folder / "pyvenv.cfg"):
                 continue
             for path in folder.iterdir():
@@ -50,3 +53,7 @@ def _entries(workspace: Path) -> list[tuple[Path, os.stat_result]]:
                 elif stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode):
                     entries.append((path, status))
     return entries
+
+
+if __name__ == "__main__":
+    sys.stdout.buffer.write(pack(Path(sys.argv[1]), int(sys.argv[2])))

@@ -17,7 +17,7 @@ class Output:
     """Keeps the head and the tail of what comes through a pipe, and counts the rest."""
 
     def __init__(self, pipe: int, limit: int) -> None:
-        self.head = self.tail = b""
+        self.head, self.tail = bytearray(), bytearray()
         self.total = 0
         self._pipe = pipe
         self._half = limit // 2
@@ -49,7 +49,8 @@ class Output:
         self.total += len(data)
         room = self._half - len(self.head)
         self.head += data[:room]
-        self.tail = (self.tail + data[room:])[-self._half :]
+        self.tail += data[room:]
+        del self.tail[: -self._half]
 
     def _discard(self) -> None:
         # Closing the pipe would kill a server at its next log line; pausing tames a flood.
@@ -61,7 +62,8 @@ class Output:
 
 
 class Commands:
-    def __init__(self, process_limit: int) -> None:
+    def __init__(self, process_limit: int | None) -> None:
+        """A container's processes are limited by its engine, since all containers have one user."""
         self._process_limit = process_limit
         self._running: dict[int, asyncio.Future[int]] = {}
         self.childless = asyncio.Event()
@@ -71,17 +73,22 @@ class Commands:
     async def run(self, call: Fields, stdin: bytes) -> Reply:
         loop = asyncio.get_running_loop()
         output_reader, output_writer = os.pipe()
-        process = subprocess.Popen(
-            call["argv"],
-            env=call["environment"],
-            stdin=subprocess.PIPE,
-            stdout=output_writer,
-            stderr=output_writer,
-            start_new_session=True,
-            preexec_fn=self._confine,
-        )
+        try:
+            process = subprocess.Popen(
+                call["argv"],
+                env=call["environment"],
+                stdin=subprocess.PIPE,
+                stdout=output_writer,
+                stderr=output_writer,
+                start_new_session=True,
+                preexec_fn=self._confine,
+            )
+        except OSError:
+            os.close(output_reader)
+            raise
+        finally:
+            os.close(output_writer)
         process.returncode = 0  # `_reap` waits for it; Popen must not.
-        os.close(output_writer)
         self.childless.clear()
         exited = self._running[process.pid] = loop.create_future()
         output = Output(output_reader, call["output_bytes"])
@@ -98,13 +105,14 @@ class Commands:
             "status": status if finished else None,
             "head_bytes": len(output.head),
             "total_bytes": output.total,
-        }, output.head + output.tail
+        }, bytes(output.head + output.tail)
 
     def _confine(self) -> None:
         # Orphans stay in the command's tree, where a timeout finds them.
         processes.prctl(processes.PR_SET_CHILD_SUBREAPER, 1)
         # Set here and not on process 1, which must be able to fork whatever the agent does.
-        resource.setrlimit(resource.RLIMIT_NPROC, (self._process_limit, self._process_limit))
+        if self._process_limit:
+            resource.setrlimit(resource.RLIMIT_NPROC, (self._process_limit, self._process_limit))
         resource.setrlimit(resource.RLIMIT_NOFILE, (1024, 1024))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         os.nice(5)

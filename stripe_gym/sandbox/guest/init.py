@@ -14,9 +14,9 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from . import archive, posting, processes
+from . import archive, posting, processes, seccomp
 from .commands import Commands
-from .link import COMMAND_PORT, Fields, Link, Reply, Streams
+from .link import COMMAND_PORT, Fields, Link, Reply, Streams, stdio
 
 WORKSPACE = Path("/workspace")
 STRIPE_ADDRESS = "127.0.0.2"  # As in /etc/hosts. It leaves 127.0.0.1 to the agent's servers.
@@ -28,14 +28,19 @@ _WATCH_SECONDS = 0.1
 class Init:
     def __init__(self, streams: Streams, limits: Fields) -> None:
         self._limits = limits
-        self._commands = Commands(limits["processes"])
+        self._commands = Commands(None if "--in-container" in sys.argv else limits["processes"])
         self._connections = 0
         self._notices: set[str] = set()
         self._clock = os.open("/run/clock", os.O_WRONLY | os.O_CREAT, 0o644)
-        handlers = {"run": self._run, "clock": self._set_clock, "archive": self._archive}
-        self._link = Link(
-            streams, {**handlers, "post": self._post, "ports": self._ports}, self._dial
-        )
+        handlers = {
+            "run": self._run,
+            "clock": self._set_clock,
+            "archive": self._archive,
+            "post": self._post,
+            "ports": self._ports,
+            "pause": self._pause,
+        }
+        self._link = Link(streams, handlers, self._dial)
 
     async def serve(self) -> None:
         await asyncio.start_server(partial(self._forward, 443), STRIPE_ADDRESS, 443, backlog=512)
@@ -45,7 +50,12 @@ class Init:
         watchdog.cancel()
 
     async def _run(self, call: Fields, stdin: bytes) -> Reply:
-        fields, output = await self._commands.run(call, stdin)
+        try:
+            fields, output = await self._commands.run(call, stdin)
+        except BlockingIOError:  # A container's limit binds this process too.
+            await self._kill_all()
+            self._notices.add(f"all processes killed: over {self._limits['processes']} processes")
+            fields, output = await self._commands.run(call, stdin)
         fields["notices"] = sorted(self._notices)
         self._notices.clear()
         return fields, output
@@ -58,6 +68,8 @@ class Init:
 
     async def _ports(self, call: Fields, _: bytes) -> Reply:
         """Read from the kernel's tables, so that no server sees a probe."""
+        if self._commands.childless.is_set():
+            return {"ports": []}, b""
         lines = (
             line
             for table in Path("/proc/net").glob("tcp*")
@@ -66,16 +78,23 @@ class Init:
         listening = (fields[1] for fields in map(str.split, lines) if fields[3] == "0A")
         return {"ports": [int(address[-4:], 16) for address in listening]}, b""
 
-    async def _archive(self, call: Fields, _: bytes) -> Reply:
+    async def _pause(self, call: Fields, _: bytes) -> Reply:
+        processes.send(-1, signal.SIGSTOP if call["paused"] else signal.SIGCONT)
+        return {}, b""
+
+    async def _kill_all(self) -> None:
         processes.kill_all()
         await self._commands.childless.wait()
+
+    async def _archive(self, call: Fields, _: bytes) -> Reply:
+        await self._kill_all()
         return {}, archive.pack(WORKSPACE, self._limits["archive_bytes"])
 
     async def _post(self, call: Fields, request: bytes) -> Reply:
         return await posting.post(call["port"], request, self._limits["webhook_seconds"]), b""
 
     async def _dial(self, port: int) -> Streams:
-        return await asyncio.wait_for(asyncio.open_connection("localhost", port), 10)
+        return await asyncio.wait_for(asyncio.open_connection("127.0.0.1", port), 10)
 
     async def _forward(
         self, port: int, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
@@ -113,21 +132,15 @@ class Init:
 
 
 async def _serve() -> None:
-    loop = asyncio.get_running_loop()
-    reader = asyncio.StreamReader()
-    await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(reader), sys.stdin)
-    transport, protocol = await loop.connect_write_pipe(
-        asyncio.streams.FlowControlMixin, sys.stdout
-    )
+    reader, writer = await stdio()
     settings = json.loads(await reader.readline())
     Path("/run/ca.pem").write_text(settings["authority"])
-    writer = asyncio.StreamWriter(transport, protocol, reader, loop)
     await Init((reader, writer), settings["limits"]).serve()
 
 
 def main() -> None:
     processes.prctl(processes.PR_SET_DUMPABLE, 0)
-    # Keeping a capability that its children lack also stops them from renicing this process.
+    seccomp.install()
     processes.prctl(processes.PR_CAP_AMBIENT, processes.PR_CAP_AMBIENT_CLEAR_ALL)
     # From inside the sandbox, process 1 gets only the signals that it handles.
     signal.signal(signal.SIGINT, signal.SIG_DFL)

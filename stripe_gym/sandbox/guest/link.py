@@ -5,6 +5,7 @@ import contextlib
 import json
 import os
 import struct
+import sys
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any
 
@@ -21,6 +22,16 @@ _CHUNK_BYTES = 64 * 1024
 
 class LinkError(Exception):
     """The other end is gone, or failed to carry out a call."""
+
+
+async def stdio() -> Streams:
+    loop = asyncio.get_running_loop()
+    reader = asyncio.StreamReader()
+    await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(reader), sys.stdin)
+    transport, protocol = await loop.connect_write_pipe(
+        asyncio.streams.FlowControlMixin, sys.stdout
+    )
+    return reader, asyncio.StreamWriter(transport, protocol, reader, loop)
 
 
 class Link:

@@ -7,6 +7,7 @@ import signal
 from pathlib import Path
 
 PR_SET_DUMPABLE = 4
+PR_SET_SECCOMP = 22
 PR_SET_CHILD_SUBREAPER = 36
 PR_CAP_AMBIENT = 47
 PR_CAP_AMBIENT_CLEAR_ALL = 4
@@ -14,9 +15,8 @@ PR_CAP_AMBIENT_CLEAR_ALL = 4
 _libc = ctypes.CDLL(None, use_errno=True)
 
 
-def prctl(option: int, value: int) -> None:
-    zero = ctypes.c_ulong(0)
-    if _libc.prctl(option, ctypes.c_ulong(value), zero, zero, zero):
+def prctl(option: int, value: int, more: int = 0) -> None:
+    if _libc.prctl(option, *map(ctypes.c_ulong, (value, more, 0, 0))):
         raise OSError(ctypes.get_errno(), f"prctl({option}) failed")
 
 
