@@ -15,7 +15,7 @@ class Figure:
     unit: str
     measured: float
     against: str  # What the baseline is. It is empty for an absolute limit.
-    baseline: float | None
+    baseline: float | None  # None also if it could not be measured.
     aim: Aim
     target: float
 
@@ -27,7 +27,9 @@ class Figure:
         return self.baseline / self.measured if is_speed_up else self.measured / self.baseline
 
     @property
-    def is_met(self) -> bool:
+    def is_met(self) -> bool | None:
+        if self.against and self.baseline is None:
+            return None
         reached = self.measured if self.ratio is None else self.ratio
         is_floor = self.aim in ("times faster", "of its rate")
         return reached >= self.target if is_floor else reached <= self.target

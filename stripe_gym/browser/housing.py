@@ -42,8 +42,7 @@ class Bubblewrap:
     allows_namespaces = True
 
     def __init__(self) -> None:
-        copy = None if os.environ.get("STRIPE_GYM_CHROMIUM") else portable.chromium_root()
-        if copy:
+        if copy := prepared_root():
             program, mounts = portable.CHROMIUM, ["--ro-bind", str(copy), "/"]
         else:
             program = str(executable())
@@ -62,6 +61,10 @@ class Bubblewrap:
 
     async def close(self) -> None:
         """It ends with Chromium."""
+
+
+def prepared_root() -> Path | None:
+    return None if os.environ.get("STRIPE_GYM_CHROMIUM") else portable.chromium_root()
 
 
 def executable() -> Path:

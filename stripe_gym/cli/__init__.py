@@ -7,12 +7,14 @@ import typer
 
 from stripe_gym.cli import (
     audit,
+    bench,
     doctor,
     evaluate,
     export,
     listing,
     mcp,
     play,
+    prepare,
     regrade,
     report,
     serve,
@@ -28,12 +30,14 @@ app = typer.Typer(
 )
 app.command("list")(listing.list_envs)
 app.command()(doctor.doctor)
+app.command()(prepare.prepare)
 app.command()(play.play)
 app.command("eval")(evaluate.evaluate)
 app.command()(export.export)
 app.command()(report.report)
 app.command()(regrade.regrade)
 app.command()(audit.audit)
+app.command()(bench.bench)
 app.command()(serve.serve)
 app.command()(mcp.mcp)
 

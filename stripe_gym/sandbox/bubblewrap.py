@@ -17,10 +17,15 @@ _NOBODY = "65534"
 _STOP_SECONDS = 10
 
 
+def program() -> list[str]:
+    """The system's, which a security profile may name, or the cache's. Empty if there is none."""
+    installed = shutil.which("bwrap")
+    return [installed] if installed else portable.bubblewrap_command()
+
+
 def bubblewrap() -> list[str]:
     """The start of a bubblewrap command line. Root ignores process limits, so it steps down."""
-    installed = shutil.which("bwrap")
-    if not (bwrap := [installed] if installed else portable.bubblewrap_command()):
+    if not (bwrap := program()):
         raise SetupError("The sandbox needs bubblewrap, which is missing. Run `stripe-gym doctor`.")
     step_down = ["/usr/bin/setpriv", "--reuid", _NOBODY, "--regid", _NOBODY, "--clear-groups"]
     return [*(step_down if os.geteuid() == 0 else []), *bwrap, "--die-with-parent", "--new-session"]
@@ -37,7 +42,7 @@ def obstacle() -> str:
     """Why this back end cannot run here. It is empty if it can."""
     if sys.platform != "linux":
         return "bubblewrap needs Linux."
-    if not (shutil.which("bwrap") or portable.bubblewrap_command()):
+    if not program():
         return "bubblewrap is missing."
     if missing := toolchain.missing_programs():
         return f"bubblewrap's toolchain lacks {', '.join(missing)}."

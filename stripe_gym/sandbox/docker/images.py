@@ -12,13 +12,14 @@ from docker.errors import DockerException, ImageNotFound
 from filelock import FileLock
 from rich.console import Console
 
-from stripe_gym.cache import lock_dir
+from stripe_gym.cache import built_once, cache_dir, lock_dir
 from stripe_gym.errors import SetupError
 from stripe_gym.sandbox.docker import engine
 
 DEFAULT_BASE = "debian:12-slim"
 
 _PACKAGE = Path(__file__).parents[2]
+_SAVED = "image.tar"
 _LINES_SHOWN = 30
 
 
@@ -39,9 +40,33 @@ def _built(api: object, base: str, name: str, dockerfile: Path, sources: tuple[P
         try:
             engine.client().inspect_image(tag)
         except ImageNotFound:
-            Console(stderr=True, highlight=False).print(f"Building {tag} on {base}, once")
-            _build(tag, base, context)
+            if (saved := cache_dir() / _folder(tag) / _SAVED).is_file():
+                _load(saved)
+            else:
+                Console(stderr=True, highlight=False).print(f"Building {tag} on {base}, once")
+                _build(tag, base, context)
     return tag
+
+
+def save(tag: str) -> None:
+    """Puts the image in the cache, from where an engine that lacks it gets it with no network."""
+
+    def write(folder: Path) -> None:
+        with (folder / _SAVED).open("wb") as archive:
+            archive.writelines(engine.client().get_image(tag))
+
+    built_once(_folder(tag), write)
+
+
+def _folder(tag: str) -> str:
+    return tag.replace("stripe-gym", "image").replace(":", "-")
+
+
+def _load(saved: Path) -> None:
+    with saved.open("rb") as archive:
+        for message in engine.client().load_image(archive):
+            if "error" in message:
+                raise SetupError(f"Docker did not load {saved}: {message['error']}")
 
 
 def _context(dockerfile: Path, sources: tuple[Path, ...]) -> bytes:
