@@ -106,7 +106,7 @@ class Sandbox:
         self._clock_offset = offset
 
     def listens(self, port: int) -> bool:
-        return port in runtime.run(self._call("ports"))[0]["ports"]
+        return bool(runtime.run(self._call("is_taken", port=port))[0]["taken"])
 
     def unpack(self, archive: bytes) -> None:
         done = self.run(["tar", "--extract", "--touch"], archive)
@@ -128,7 +128,7 @@ class Sandbox:
 
     def check(self) -> None:
         """Raises `InfraError` if the sandbox has died."""
-        runtime.run(self._call("ports"))
+        self.listens(0)
 
     def close(self) -> None:
         runtime.run(self._stop())

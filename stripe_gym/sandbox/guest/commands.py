@@ -1,15 +1,17 @@
 """Running one program with a deadline and bounded output."""
 
 import asyncio
+import contextlib
 import os
-import resource
 import signal
 import subprocess
 
 from . import processes
 from .link import Fields, Reply
 
-_PIPE_BYTES = 1 << 20
+_PIPE_BYTES = 1 << 16
+_LARGEST_PIPE_BYTES = 1 << 20
+_NICENESS = 5
 _BACKGROUND_READ_SECONDS = 0.02
 
 
@@ -27,8 +29,12 @@ class Output:
 
     def finish(self) -> None:
         """Takes what is left, then discards whatever background processes go on to write."""
-        if self._open:
-            self._keep()
+        for _ in range(_LARGEST_PIPE_BYTES // _PIPE_BYTES):
+            before = self.total
+            if self._open:
+                self._keep()
+            if self.total == before:
+                break
         if self._open:
             asyncio.get_running_loop().remove_reader(self._pipe)
             self._discard()
@@ -62,12 +68,11 @@ class Output:
 
 
 class Commands:
-    def __init__(self, process_limit: int | None) -> None:
-        """A container's processes are limited by its engine, since all containers have one user."""
-        self._process_limit = process_limit
+    def __init__(self) -> None:
         self._running: dict[int, asyncio.Future[int]] = {}
         self.childless = asyncio.Event()
         self.childless.set()
+        self.started = asyncio.Event()
         asyncio.get_running_loop().add_signal_handler(signal.SIGCHLD, self._reap)
 
     async def run(self, call: Fields, stdin: bytes) -> Reply:
@@ -81,7 +86,6 @@ class Commands:
                 stdout=output_writer,
                 stderr=output_writer,
                 start_new_session=True,
-                preexec_fn=self._confine,
             )
         except OSError:
             os.close(output_reader)
@@ -89,7 +93,10 @@ class Commands:
         finally:
             os.close(output_writer)
         process.returncode = 0  # `_reap` waits for it; Popen must not.
+        with contextlib.suppress(OSError):  # It has ended, or has lowered its own priority further.
+            os.setpriority(os.PRIO_PROCESS, process.pid, _NICENESS)
         self.childless.clear()
+        self.started.set()
         exited = self._running[process.pid] = loop.create_future()
         output = Output(output_reader, call["output_bytes"])
         feed, _ = await loop.connect_write_pipe(asyncio.Protocol, process.stdin)
@@ -98,7 +105,7 @@ class Commands:
 
         finished, _ = await asyncio.wait([exited], timeout=call["seconds"])
         if not finished:
-            processes.kill_tree(process.pid)
+            processes.kill_tree(process.pid, self._running.keys())
         status = await exited
         output.finish()
         return {
@@ -106,16 +113,6 @@ class Commands:
             "head_bytes": len(output.head),
             "total_bytes": output.total,
         }, bytes(output.head + output.tail)
-
-    def _confine(self) -> None:
-        # Orphans stay in the command's tree, where a timeout finds them.
-        processes.prctl(processes.PR_SET_CHILD_SUBREAPER, 1)
-        # Set here and not on process 1, which must be able to fork whatever the agent does.
-        if self._process_limit:
-            resource.setrlimit(resource.RLIMIT_NPROC, (self._process_limit, self._process_limit))
-        resource.setrlimit(resource.RLIMIT_NOFILE, (1024, 1024))
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        os.nice(5)
 
     def _reap(self) -> None:
         try:

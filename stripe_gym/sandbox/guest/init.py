@@ -6,10 +6,12 @@ would reach the link.
 
 import asyncio
 import contextlib
+import errno
 import json
 import os
 import resource
 import signal
+import socket
 import sys
 from functools import partial
 from pathlib import Path
@@ -23,12 +25,13 @@ STRIPE_ADDRESS = "127.0.0.2"  # As in /etc/hosts. It leaves 127.0.0.1 to the age
 _COMMAND_ADDRESS = "\0stripe"  # As in stripe_command.py.
 _WRITABLE = (WORKSPACE, "/tmp", "/home/agent", "/dev/shm", "/run")
 _WATCH_SECONDS = 0.1
+_OPEN_FILES = 8192
 
 
 class Init:
     def __init__(self, streams: Streams, limits: Fields) -> None:
         self._limits = limits
-        self._commands = Commands(None if "--in-container" in sys.argv else limits["processes"])
+        self._commands = Commands()
         self._connections = 0
         self._notices: set[str] = set()
         self._clock = os.open("/run/clock", os.O_WRONLY | os.O_CREAT, 0o644)
@@ -37,7 +40,7 @@ class Init:
             "clock": self._set_clock,
             "archive": self._archive,
             "post": self._post,
-            "ports": self._ports,
+            "is_taken": self._is_taken,
             "pause": self._pause,
         }
         self._link = Link(streams, handlers, self._dial)
@@ -52,7 +55,7 @@ class Init:
     async def _run(self, call: Fields, stdin: bytes) -> Reply:
         try:
             fields, output = await self._commands.run(call, stdin)
-        except BlockingIOError:  # A container's limit binds this process too.
+        except BlockingIOError:  # The limit binds this process too.
             await self._kill_all()
             self._notices.add(f"all processes killed: over {self._limits['processes']} processes")
             fields, output = await self._commands.run(call, stdin)
@@ -66,17 +69,15 @@ class Init:
             os.pwrite(self._clock, f"{call['offset']:+015d}\n".encode(), 0)
         return {}, b""
 
-    async def _ports(self, call: Fields, _: bytes) -> Reply:
-        """Read from the kernel's tables, so that no server sees a probe."""
-        if self._commands.childless.is_set():
-            return {"ports": []}, b""
-        lines = (
-            line
-            for table in Path("/proc/net").glob("tcp*")
-            for line in table.read_text().splitlines()
-        )
-        listening = (fields[1] for fields in map(str.split, lines) if fields[3] == "0A")
-        return {"ports": [int(address[-4:], 16) for address in listening]}, b""
+    async def _is_taken(self, call: Fields, _: bytes) -> Reply:
+        """No server sees this probe, and it is far cheaper than reading /proc/net/tcp."""
+        with socket.socket() as probe:
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            try:
+                probe.bind(("", call["port"]))
+            except OSError as error:
+                return {"taken": error.errno == errno.EADDRINUSE}, b""
+        return {"taken": False}, b""
 
     async def _pause(self, call: Fields, _: bytes) -> Reply:
         processes.send(-1, signal.SIGSTOP if call["paused"] else signal.SIGCONT)
@@ -110,6 +111,9 @@ class Init:
     async def _watch(self) -> None:
         files_before = 0
         while True:
+            if self._commands.childless.is_set():
+                self._commands.started.clear()
+                await self._commands.started.wait()
             await asyncio.sleep(_WATCH_SECONDS)
             if self._commands.childless.is_set():
                 continue
@@ -135,6 +139,9 @@ async def _serve() -> None:
     reader, writer = await stdio()
     settings = json.loads(await reader.readline())
     Path("/run/ca.pem").write_text(settings["authority"])
+    # All containers have one user, so there the engine counts the processes.
+    if "--in-container" not in sys.argv:
+        resource.setrlimit(resource.RLIMIT_NPROC, (settings["limits"]["processes"],) * 2)
     await Init((reader, writer), settings["limits"]).serve()
 
 
@@ -144,6 +151,7 @@ def main() -> None:
     processes.prctl(processes.PR_CAP_AMBIENT, processes.PR_CAP_AMBIENT_CLEAR_ALL)
     # From inside the sandbox, process 1 gets only the signals that it handles.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    open_files = min(_OPEN_FILES, resource.getrlimit(resource.RLIMIT_NOFILE)[1])
+    resource.setrlimit(resource.RLIMIT_NOFILE, (open_files, open_files))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     asyncio.run(_serve())

@@ -4,11 +4,10 @@ import contextlib
 import ctypes
 import os
 import signal
-from pathlib import Path
+from collections.abc import Set
 
 PR_SET_DUMPABLE = 4
 PR_SET_SECCOMP = 22
-PR_SET_CHILD_SUBREAPER = 36
 PR_CAP_AMBIENT = 47
 PR_CAP_AMBIENT_CLEAR_ALL = 4
 
@@ -23,10 +22,10 @@ def prctl(option: int, value: int, more: int = 0) -> None:
 def _status() -> dict[int, list[bytes]]:
     """The fields of /proc/PID/stat that follow the name, for every process but this one."""
     status = {}
-    for entry in Path("/proc").iterdir():
-        if entry.name.isdigit() and entry.name != "1":
-            with contextlib.suppress(OSError):
-                status[int(entry.name)] = (entry / "stat").read_bytes().rpartition(b")")[2].split()
+    for name in os.listdir("/proc"):  # noqa: PTH208
+        if name.isdigit() and name != "1":
+            with contextlib.suppress(OSError), open(f"/proc/{name}/stat", "rb", 0) as stat:  # noqa: PTH123
+                status[int(name)] = stat.read(4096).rpartition(b")")[2].split()
     return {pid: fields for pid, fields in status.items() if fields}
 
 
@@ -40,11 +39,29 @@ def send(pid: int, signal_number: int) -> None:
         os.kill(pid, signal_number)
 
 
-def kill_tree(root: int) -> None:
-    """Stops the whole tree before killing it, so that no child is lost to a dying parent."""
+def kill_tree(root: int, commands: Set[int]) -> None:
+    """Stops the whole tree before killing it, so that no child is lost to a dying parent.
+
+    An orphan belongs to it if it began later than `root`, and is not one of the other `commands`.
+    """
     send(root, signal.SIGSTOP)
     tree = {root}
-    while found := {pid for pid, fields in _status().items() if int(fields[1]) in tree} - tree:
+
+    def members() -> set[int]:
+        status = _status()
+        began = {pid: (int(fields[19]), pid) for pid, fields in status.items()}
+        return {
+            pid
+            for pid, fields in status.items()
+            if int(fields[1]) in tree
+            or (
+                fields[1] == b"1"
+                and pid not in commands
+                and began[pid] > began.get(root, began[pid])
+            )
+        }
+
+    while found := members() - tree:
         for pid in found:
             send(pid, signal.SIGSTOP)
         tree |= found

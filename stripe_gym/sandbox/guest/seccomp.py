@@ -83,10 +83,10 @@ def _program() -> bytes:
         "clone": _by_first_argument(_IF_ANY_BIT, (_CLONE_NEWUSER,), refuse, _ALLOW),
         # Otherwise a process could lower the limits of process 1 and so end the sandbox.
         "prlimit64": _by_first_argument(_IF_EQUAL, (0,), _ALLOW, refuse),
-        # Or starve it. A priority can be set only for the caller itself.
+        # Or starve it. A priority can be set for one other process, and not for a whole user.
         **{name: not_on_process_one for name in _NUMBERS if name.startswith("sched_")},
         "setpriority": [
-            *(_step(_LOAD, _SECOND_ARGUMENT), _step(_IF_EQUAL, 0, 1), refuse),
+            *(_step(_LOAD, _SECOND_ARGUMENT), _step(_IF_EQUAL, 1, 0, 1), refuse),
             *_by_first_argument(_IF_EQUAL, (0,), _ALLOW, refuse),
         ],
         "socket": _by_first_argument(_IF_EQUAL, _FAMILIES, _ALLOW, _fail(errno.EAFNOSUPPORT)),
