@@ -1,17 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test lint acceptance acceptance-trl conformance env-pages constraints
+.PHONY: setup setup-docker demo test lint acceptance acceptance-trl conformance env-pages constraints
 
 setup:
 	@PYTHON=$(PYTHON) bash scripts/setup.sh
+
+# The tests start a private Docker engine.
+setup-docker:
+	@PYTHON=$(PYTHON) bash scripts/setup.sh --with-docker
 
 demo: setup
 	@rm -rf runs/demo
 	$(BIN)/stripe-gym eval --env all --agent oracle --difficulty easy --seeds 0:2 --out runs/demo/oracle
 	$(BIN)/stripe-gym eval --env all --agent noop --difficulty easy --seeds 0:2 --out runs/demo/noop
 
-test: setup
+test: setup-docker
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: setup
@@ -19,8 +23,8 @@ lint: setup
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 
-acceptance: setup
-	$(BIN)/pytest -m acceptance --ignore tests/trl --timeout 7200 --numprocesses 2 -rP
+acceptance: setup-docker
+	$(BIN)/pytest -m acceptance --ignore tests/trl --timeout 7200 --numprocesses 2 --dist loadgroup -rP
 	$(BIN)/python benchmarks/learning_curve.py runs/learning-curve
 
 # Real GRPO steps. PyTorch is large, so they have an environment of their own.

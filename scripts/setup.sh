@@ -32,6 +32,10 @@ packages+=(python3-venv sqlite3 tzdata)
 # Ubuntu has Chromium only as a snap, which cannot run inside bubblewrap.
 is_debian=$(. /etc/os-release && [[ $ID == debian ]] && echo yes || true)
 [[ $is_debian ]] && packages+=(chromium-headless-shell)
+if [[ ${1-} == --with-docker ]]; then
+  packages+=(debootstrap debian-archive-keyring)
+  PATH=$PATH:/usr/sbin command -v dockerd >/dev/null || packages+=(docker.io)
+fi
 install_packages "${packages[@]}"
 
 if ! "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then

@@ -10,6 +10,9 @@ from stripe_gym.task import call
 # Other tests run beside Ray's, and must not starve its workers or its start.
 os.environ.setdefault("RAY_worker_niceness", "0")
 os.environ.setdefault("RAY_raylet_start_wait_time_s", "180")
+# No test reaches a Docker engine but the one that `docker/conftest.py` starts.
+os.environ["DOCKER_HOST"] = "unix:///nonexistent/docker.sock"
+os.environ.pop("STRIPE_GYM_SANDBOX", None)
 REGISTRY_SUITE = "tests/envs/test_every_env.py"  # Long, and its tests share nothing.
 START_RAY = (
     "tests/baselines/test_agent_option.py",
@@ -17,17 +20,20 @@ START_RAY = (
     "tests/cli/test_commands.py",
     "tests/rollout/",
     "tests/test_documentation.py",
+    "tests/test_kills.py",
     "tests/wrappers/test_training_wrappers.py",
 )
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A file's tests share a process, and Ray clusters start one at a time."""
+    """A file's tests share a process, and Ray clusters and Docker engines start one at a time."""
     for item in items:
         file = item.nodeid.partition("::")[0]
         if file.startswith(START_RAY):
             item.add_marker(pytest.mark.xdist_group("ray"))
+        elif file.startswith("tests/docker/"):
+            item.add_marker(pytest.mark.xdist_group("docker"))
         elif file != REGISTRY_SUITE:
             item.add_marker(pytest.mark.xdist_group(file))
 
@@ -60,8 +66,13 @@ class Player:
 
 
 @pytest.fixture(scope="module")
-def module_player():
-    player = Player(max_steps=1000, render_mode="rgb_array")
+def sandbox():
+    return "auto"
+
+
+@pytest.fixture(scope="module")
+def module_player(sandbox):
+    player = Player(max_steps=1000, render_mode="rgb_array", sandbox=sandbox)
     yield player
     player.env.close()
 
@@ -73,8 +84,8 @@ def player(module_player):
 
 
 @pytest.fixture
-def other_player():
-    player = Player()
+def other_player(sandbox):
+    player = Player(sandbox=sandbox)
     player.env.reset(seed=1)
     yield player
     player.env.close()

@@ -48,7 +48,7 @@ class Curriculum(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         return str(self._read()["difficulty"])
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:
-        if "difficulty" in (options or {}):
+        if {"difficulty", "snapshot"} & set(options or {}):
             return self.env.reset(seed=seed, options=options)
         # Envs that were seeded alike draw alike, so a group stays together through autoresets.
         drawn = self.np_random.integers(2**63) if seed is None else seed

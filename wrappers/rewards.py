@@ -43,7 +43,8 @@ class _Addition(gymnasium.Wrapper[Any, Any, Any, Any]):
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:
         seen, info = self.env.reset(seed=seed, options=options)
-        self._paid, self._first = 0.0, dict(info)
+        self._first = dict(info)
+        self._paid = self._total(info)  # A fork is not charged again for the steps before it.
         return seen, self._with_component(info, 0.0)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, Info]:

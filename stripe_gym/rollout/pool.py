@@ -19,6 +19,7 @@ from stripe_gym.rollout.dispatch import ATTEMPTS
 from stripe_gym.rollout.recipe import Recipe, Wrapper
 from stripe_gym.rollout.vector import Transition, step_in_slot
 from stripe_gym.rollout.workers import WorkerLost, Workers
+from stripe_gym.snapshot import Snapshot
 from stripe_gym.tools import choose_tools
 
 T = TypeVar("T")
@@ -59,14 +60,12 @@ class EpisodePool:
     async def open(self, env: str, seed: int, **arguments: Any) -> "PooledEpisode":
         """Starts an episode, once there is room. `await pool.open(**row)` takes a `tasks()` row."""
         seed = whole_number("seed", seed, range(2**63))
-        recipe = Recipe(env, task_of(env), self._arguments | arguments, self._wrappers)
-        episode = PooledEpisode(self, recipe)
-        try:
-            await self._loop.run(episode._open(seed))
-        except BaseException:
-            self._loop.start(episode._close())
-            raise
-        return episode
+        return await self._open(env, seed, arguments, None)
+
+    async def fork(self, snapshot: Snapshot, **arguments: Any) -> "PooledEpisode":
+        """Starts an episode from where `snapshot` was taken, once there is room."""
+        instance = snapshot.instance
+        return await self._open(instance.env_id, instance.seed, arguments, {"snapshot": snapshot})
 
     def close(self) -> None:
         """Cuts off the episodes that are still open, and stops the workers."""
@@ -78,6 +77,18 @@ class EpisodePool:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    async def _open(
+        self, env: str, seed: int, arguments: Info, options: Info | None
+    ) -> "PooledEpisode":
+        recipe = Recipe(env, task_of(env), self._arguments | arguments, self._wrappers)
+        episode = PooledEpisode(self, recipe)
+        try:
+            await self._loop.run(episode._open(seed, options))
+        except BaseException:
+            self._loop.start(episode._close())
+            raise
+        return episode
 
 
 class PooledEpisode:
@@ -96,6 +107,10 @@ class PooledEpisode:
         """As `env.step`. Steps run in the order asked, even one whose caller is cancelled."""
         return await self._pool._loop.run(self._step(action))
 
+    async def snapshot(self) -> Snapshot:
+        """The episode as it is after the steps asked for so far, for `pool.fork`."""
+        return await self._pool._loop.run(self._snapshot())
+
     async def close(self) -> None:
         """Frees the episode's place without grading it. One that has ended is closed already."""
         if closing := self._pool._loop.start(self._close()):
@@ -107,14 +122,14 @@ class PooledEpisode:
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
-    async def _open(self, seed: int) -> None:
+    async def _open(self, seed: int, options: Info | None) -> None:
         async with self._turn:
             self._slot = await self._pool._free.get()
             for attempt in range(1, ATTEMPTS + 1):
                 if self._abandoned:
                     return
                 try:
-                    self.observation, self.info = await self._call(_reset, seed)
+                    self.observation, self.info = await self._call(_reset, seed, options)
                     return
                 except InfraError as error:
                     if attempt == ATTEMPTS:
@@ -136,6 +151,13 @@ class PooledEpisode:
             if terminated or truncated:
                 await self._release()
             return transition
+
+    async def _snapshot(self) -> Snapshot:
+        async with self._turn:
+            if self._slot is None:
+                raise ResetNeeded("This episode is over. Open another.")
+            taken: Snapshot = await self._call(_snapshot)
+            return taken
 
     async def _close(self) -> None:
         self._abandoned = True
@@ -207,8 +229,12 @@ async def _cancel_other_tasks() -> None:
     await asyncio.gather(*others, return_exceptions=True)
 
 
-def _reset(env: Env, seed: int) -> tuple[Any, Info]:
-    return env.reset(seed=seed)
+def _reset(env: Env, seed: int, options: Info | None) -> tuple[Any, Info]:
+    return env.reset(seed=seed, options=options)
+
+
+def _snapshot(env: Env) -> Any:
+    return env.get_wrapper_attr("snapshot")()
 
 
 def _close(env: Env) -> None:

@@ -211,3 +211,15 @@ def test_trl_refuses_too_large_a_batch_and_gives_no_reward_after_a_loss(pool):
     os.kill(first._episode.info["pid"], signal.SIGKILL)
     assert asyncio.run(first.bash(command="ls")).endswith(OVER)
     assert [asyncio.run(each.get_reward()) for each in (first, second)] == [None, None]
+
+
+def test_an_episode_is_forked_into_another_place(pool):
+    async def branch():
+        async with await pool.open(**ROW) as trunk:
+            await bash(trunk, "echo shared > note")
+            async with await pool.fork(await trunk.snapshot()) as fork:
+                await bash(fork, "echo own >> note")
+                return await bash(trunk, "cat note"), await bash(fork, "cat note"), fork.info
+
+    trunk, fork, info = asyncio.run(branch())
+    assert (trunk, fork, info["steps"], info["seed"]) == ("shared", "shared\nown", 3, 1)
