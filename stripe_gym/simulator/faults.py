@@ -5,6 +5,7 @@ account.faults = FaultPlan(lost_response=0.5, requests=("POST /v1/refunds",))
 
 from dataclasses import dataclass, fields
 from fnmatch import fnmatchcase
+from operator import attrgetter
 from string import digits
 from typing import TYPE_CHECKING, Literal
 
@@ -18,6 +19,7 @@ _REQUEST_FAULTS: tuple[RequestFault, ...] = (
     "stored_error",
     "lost_response",
 )
+_request_chances = attrgetter(*_REQUEST_FAULTS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +75,8 @@ def strikes(account: "Account", fault: str) -> bool:
 
 def request_fault(account: "Account", method: str, path: str) -> RequestFault | None:
     plan, fault = account.faults, None
+    if not account.faults_in_a_row and not any(_request_chances(plan)):
+        return None
     if any(fnmatchcase(f"{method} {path}", pattern) for pattern in plan.requests):
         if account.faults_in_a_row < plan.most_in_a_row:
             fault = next((name for name in _REQUEST_FAULTS if strikes(account, name)), None)

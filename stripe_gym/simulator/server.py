@@ -94,10 +94,12 @@ async def _read_body(incoming: web.BaseRequest) -> bytes:
     """The body, or one byte more than the limit."""
     if incoming.headers.get("Expect", "").lower() == "100-continue":
         await incoming.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
-    try:
-        return await incoming.content.readexactly(limits.MAX_BODY_BYTES + 1)
-    except asyncio.IncompleteReadError as ended:
-        return ended.partial
+    body, content = bytearray(), incoming.content
+    while len(body) <= limits.MAX_BODY_BYTES:
+        body += await content.read(limits.MAX_BODY_BYTES + 1 - len(body))
+        if content.at_eof():
+            break
+    return bytes(body)
 
 
 def _request(incoming: web.BaseRequest, body: bytes) -> Request:

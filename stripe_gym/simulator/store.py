@@ -1,7 +1,9 @@
 """Holds objects as JSON text, so that copies share nothing mutable and sizes are exact."""
 
-import json
+from bisect import bisect_left, insort
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from stripe_gym.simulator import limits
@@ -21,9 +23,13 @@ def split_table_name(name: str) -> tuple[str | None, str]:
 
 
 class Record(NamedTuple):
+    """Records sort oldest first, and within a second in the order in which they were added."""
+
+    created: int
+    serial: int
+    id: str
     public: str
     private: str
-    created: int
     listed: bool
 
     @property
@@ -31,48 +37,135 @@ class Record(NamedTuple):
         return len(self.public) + len(self.private)
 
 
-def encode(value: object) -> str:
-    return json.dumps(value, separators=(",", ":"), allow_nan=False)
+@dataclass(slots=True)
+class Table:
+    by_id: dict[str, Record] = field(default_factory=dict)
+    oldest_first: list[Record] = field(default_factory=list)
+
+    def swap(self, old: Record | None, new: Record | None) -> None:
+        order = self.oldest_first
+        if old:
+            del self.by_id[old.id], order[-1 if order[-1] is old else bisect_left(order, old)]
+        if new:
+            self.by_id[new.id] = new
+            if order and new < order[-1]:
+                insort(order, new)
+            else:
+                order.append(new)
+
+
+# A table's name, the record that a write replaced, the one it put there, and if the table was new.
+_Change = tuple[str, Record | None, Record, bool]
 
 
 @dataclass(slots=True)
 class Store:
-    """Records by kind and id, oldest first. Chosen ids can repeat between kinds."""
+    """Records by table and id. Chosen ids can repeat between tables."""
 
-    tables: dict[str, dict[str, Record]] = field(default_factory=dict)
+    tables: dict[str, Table] = field(default_factory=dict)
     size: int = 0
+    count: int = 0
+    _serial: int = field(default=0, compare=False)
+    # None unless there is a savepoint to go back to.
+    _undo_log: list[_Change] | None = field(default=None, compare=False)
 
-    def read(self, kind: str, object_id: str) -> Record | None:
-        return self.tables.get(kind, {}).get(object_id)
+    def read(self, table: str, object_id: str) -> Record | None:
+        return self.tables[table].by_id.get(object_id) if table in self.tables else None
 
-    def write(self, kind: str, object_id: str, record: Record) -> None:
-        previous = self.read(kind, object_id)
-        size = self.size + record.size - (previous.size if previous else 0)
-        if record.size > limits.MAX_OBJECT_BYTES:
-            raise over_limit(f"an object can take at most {limits.MAX_OBJECT_BYTES} bytes")
-        if size > limits.MAX_ACCOUNT_BYTES:
-            raise over_limit(f"an account can store at most {limits.MAX_ACCOUNT_BYTES} bytes")
-        if previous is None and sum(map(len, self.tables.values())) >= limits.MAX_OBJECTS:
-            raise over_limit(f"an account can hold at most {limits.MAX_OBJECTS} objects")
-        self.tables.setdefault(kind, {})[object_id] = record
-        self.size = size
+    def oldest_first(self, table: str) -> list[Record]:
+        """The store's own list, which the next write changes."""
+        return self.tables[table].oldest_first if table in self.tables else []
 
-    def remove(self, kind: str, object_id: str) -> None:
-        if record := self.tables.get(kind, {}).pop(object_id, None):
-            self.size -= record.size
+    def walk(self, table: str, start: str | None, *, to_newer: bool) -> Iterator[Record]:
+        """The records beyond the one with the id `start`, nearest first, until the next write."""
+        order = self.oldest_first(table)
+        if start is None:
+            return iter(order) if to_newer else reversed(order)
+        place = bisect_left(order, self.tables[table].by_id[start])
+        places = range(place + 1, len(order)) if to_newer else reversed(range(place))
+        return map(order.__getitem__, places)
 
-    def newest_first(self, kind: str) -> list[tuple[str, Record]]:
-        entries = reversed(self.tables.get(kind, {}).items())
-        return sorted(entries, key=lambda entry: -entry[1].created)
+    def add(
+        self, table: str, object_id: str, public: str, private: str, created: int, listed: bool
+    ) -> None:
+        """An id that is used again, as after a deletion, sorts as new."""
+        self._serial += 1
+        record = Record(created, self._serial, object_id, public, private, listed)
+        self._write(table, self.read(table, object_id), record)
+
+    def update(self, table: str, old: Record, public: str, private: str) -> None:
+        if public != old.public or private != old.private:
+            new = Record(old.created, old.serial, old.id, public, private, old.listed)
+            self._write(table, old, new)
+
+    @property
+    def has_savepoints(self) -> bool:
+        return self._undo_log is not None
+
+    def savepoint(self) -> int:
+        """A point for `roll_back`. It lasts until `forget_savepoints`."""
+        if self._undo_log is None:
+            self._undo_log = []
+        return len(self._undo_log)
+
+    def roll_back(self, savepoint: int) -> None:
+        while self._undo_log and len(self._undo_log) > savepoint:
+            table, old, new, made_the_table = self._undo_log.pop()
+            self.tables[table].swap(new, old)
+            self.size += (old.size if old else 0) - new.size
+            self.count -= old is None
+            if made_the_table:
+                del self.tables[table]
+
+    def forget_savepoints(self) -> None:
+        self._undo_log = None
 
     def copy(self) -> "Store":
-        return Store({kind: dict(table) for kind, table in self.tables.items()}, self.size)
+        tables = {
+            name: Table(table.by_id.copy(), table.oldest_first.copy())
+            for name, table in self.tables.items()
+        }
+        return Store(tables, self.size, self.count, self._serial)
+
+    def to_json(self) -> Json:
+        return {
+            name: {
+                record.id: (record.public, record.private, record.created, record.listed)
+                for record in sorted(table.oldest_first, key=attrgetter("serial"))
+            }
+            for name, table in self.tables.items()
+        }
 
     @classmethod
-    def restore(cls, tables: Json) -> "Store":
-        """Rebuilds a store from its `tables` after a trip through JSON."""
+    def from_json(cls, tables: Json) -> "Store":
         store = cls()
-        for kind, table in tables.items():
-            store.tables[kind] = {object_id: Record(*row) for object_id, row in table.items()}
-            store.size += sum(record.size for record in store.tables[kind].values())
+        for name, rows in tables.items():
+            records = [
+                Record(created, serial, object_id, public, private, listed)
+                for serial, (object_id, (public, private, created, listed)) in enumerate(
+                    rows.items()
+                )
+            ]
+            store.tables[name] = Table({one.id: one for one in records}, sorted(records))
+            store.size += sum(record.size for record in records)
+            store.count += len(records)
+        store._serial = store.count
         return store
+
+    def _write(self, table: str, old: Record | None, new: Record) -> None:
+        size = new.size
+        total = self.size + size - (old.size if old else 0)
+        if size > limits.MAX_OBJECT_BYTES:
+            raise over_limit(f"an object can take at most {limits.MAX_OBJECT_BYTES} bytes")
+        if total > limits.MAX_ACCOUNT_BYTES:
+            raise over_limit(f"an account can store at most {limits.MAX_ACCOUNT_BYTES} bytes")
+        if old is None and self.count >= limits.MAX_OBJECTS:
+            raise over_limit(f"an account can hold at most {limits.MAX_OBJECTS} objects")
+        is_new_table = table not in self.tables
+        if is_new_table:
+            self.tables[table] = Table()
+        self.tables[table].swap(old, new)
+        self.size = total
+        self.count += old is None
+        if self._undo_log is not None:
+            self._undo_log.append((table, old, new, is_new_table))

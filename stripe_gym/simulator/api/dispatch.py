@@ -1,8 +1,8 @@
 """Takes one request through every stage of the wire layer."""
 
-import json
 import logging
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from stripe_gym.simulator.account import Account, Call, LoggedRequest
@@ -14,10 +14,11 @@ from stripe_gym.simulator.api.idempotency import StoredReply, form_digest
 from stripe_gym.simulator.api.publishable import check_publishable, public_part
 from stripe_gym.simulator.api.restricted import check_permission
 from stripe_gym.simulator.api.routes import Route, resolve
-from stripe_gym.simulator.api.validation import Validator
+from stripe_gym.simulator.api.validation import Accepted, Validator
 from stripe_gym.simulator.faults import RequestFault, request_fault
+from stripe_gym.simulator.json_text import decode, encode, encode_indented
 from stripe_gym.simulator.messages import Request, Response
-from stripe_gym.simulator.store import Json, encode
+from stripe_gym.simulator.store import Json
 from stripe_gym.simulator.versions import requests as old_requests
 from stripe_gym.simulator.versions.releases import parse_version
 from stripe_gym.simulator.versions.responses import downgrade
@@ -104,7 +105,7 @@ def _admit(account: Account, request: Request, request_id: str, faults: bool) ->
     answer = _answer(account, request.path, route, ids, form, fault)
     if answer.status == 500:
         answer = answer._replace(headers={**answer.headers, "Stripe-Should-Retry": "false"})
-    return answer._replace(lost=fault == "lost_response")
+    return answer._replace(lost=True) if fault == "lost_response" else answer
 
 
 def _answer(
@@ -115,18 +116,18 @@ def _answer(
     form: Form,
     fault: RequestFault | None,
 ) -> _Answer:
-    key, version, digest = account.call.idempotency_key, account.version, form_digest(form)
+    key, version = account.call.idempotency_key, account.version
+    digest = form_digest(form) if key else ""
     if key and (reply := account.idempotency.replay(key, path, digest, account.now, account.owner)):
         headers = {"Idempotent-Replayed": "true", "Original-Request": reply.request_id}
-        return _Answer(reply.status, json.loads(reply.body), headers)
+        return _Answer(reply.status, decode(reply.body), headers)
 
     operation = route.operation
     names = old_requests.old_names(operation, version, form)
     try:
         old_requests.upgrade(account, operation, form, ids)
-        not_modelled = route.not_modelled | old_requests.unmodelled_params(operation, version)
-        accepted = old_requests.accepted_params(operation, version)
-        params = Validator(not_modelled, route.clearable).validate(accepted, form)
+        validator, accepted = _rules(route, version)
+        params = validator.check(accepted, form)
         expansions = params.pop("expand", [])
         check_expansions(operation, expansions, version)
     except errors.ApiError as error:
@@ -142,6 +143,13 @@ def _answer(
         reply = StoredReply(path, digest, account.now, request_id, answer.status, body)
         account.idempotency.remember(key, reply, account.owner)
     return answer
+
+
+@lru_cache(maxsize=1024)
+def _rules(route: Route, version: str) -> tuple[Validator, Accepted]:
+    not_modelled = route.not_modelled | old_requests.unmodelled_params(route.operation, version)
+    accepted = old_requests.accepted_params(route.operation, version)
+    return Validator(not_modelled, route.clearable), Accepted.of(accepted)
 
 
 def _execute(
@@ -189,6 +197,5 @@ def _failure(error: Exception, request: Request) -> _Answer:
 def _json_response(status: int, body: Json, headers: dict[str, str]) -> Response:
     if status == 401:
         headers = {**headers, "WWW-Authenticate": 'Basic realm="Stripe"'}
-    # An error can quote a path or a header that is not valid Unicode.
-    text = json.dumps(body, indent=2, ensure_ascii=False).encode(errors="replace")
+    text = encode_indented(body)
     return Response(status, text + b"\n", {"Content-Type": "application/json", **headers})

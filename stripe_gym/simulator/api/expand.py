@@ -12,7 +12,7 @@ from stripe_gym.simulator.api.schema import Field
 from stripe_gym.simulator.domains import INCLUDERS
 from stripe_gym.simulator.store import Json
 from stripe_gym.simulator.versions.releases import BASIL
-from stripe_gym.simulator.versions.responses import downgrade, resource_fields
+from stripe_gym.simulator.versions.responses import downgrade, has_changes, resource_fields
 
 MAX_DEPTH = 4
 
@@ -43,7 +43,9 @@ def expand(
     account: Account, operation: schema.Operation, result: Json, paths: Sequence[str]
 ) -> Json:
     """The result in the request's API version, which is the one that `paths` follow."""
-    downgrade(account, result, account.version)
+    # Downgrading also gives each place its own dict, which expanding one of them needs.
+    if paths or has_changes(account.version):
+        downgrade(account, result, account.version)
     if result.get("object") == "search_result" and "total_count" not in paths:
         del result["total_count"]
     for path in dict.fromkeys(paths):

@@ -1,7 +1,7 @@
 """Decodes Stripe's bracketed form encoding."""
 
 import re
-from urllib.parse import parse_qsl
+from urllib.parse import unquote_to_bytes
 
 from stripe_gym.simulator import limits
 from stripe_gym.simulator.api.errors import invalid, over_limit, too_large
@@ -28,20 +28,32 @@ def request_form(request: Request) -> Form:
 
 def parse_form(encoded: bytes) -> Form:
     try:
-        pairs = parse_qsl(
-            encoded.strip(b"&").decode(),
-            keep_blank_values=True,
-            errors="strict",
-            max_num_fields=limits.MAX_FORM_FIELDS,
-        )
+        pairs = _pairs(encoded.strip(b"&").decode())
     except UnicodeError:
         raise invalid("Invalid request: parameters must be encoded as UTF-8.") from None
-    except ValueError:
-        raise over_limit(f"a request can have at most {limits.MAX_FORM_FIELDS} fields") from None
     form: Form = {}
     for key, value in pairs:
-        _insert(form, key, value)
+        if key.isidentifier() and key not in form:
+            form[key] = value
+        else:
+            _insert(form, key, value)
     return form
+
+
+def _pairs(text: str) -> list[tuple[str, str]]:
+    """As `parse_qsl` reads them, which is several times slower."""
+    if text.count("&") >= limits.MAX_FORM_FIELDS:
+        raise over_limit(f"a request can have at most {limits.MAX_FORM_FIELDS} fields")
+    pairs = []
+    for field in text.replace("+", " ").split("&"):
+        key, _, value = field.partition("=")
+        if "%" in key:
+            key = unquote_to_bytes(key).decode()
+        if "%" in value:
+            value = unquote_to_bytes(value).decode()
+        if field:
+            pairs.append((key, value))
+    return pairs
 
 
 def _split_key(key: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Remembers the answer to each POST that carried an `Idempotency-Key`."""
 
+import copy
 import hashlib
 import json
 from collections.abc import Mapping
@@ -12,6 +13,8 @@ from stripe_gym.simulator.api.forms import Form
 MAX_KEY_LENGTH = 255
 RETENTION_SECONDS = 24 * 60 * 60
 
+_SORTED = json.JSONEncoder(sort_keys=True, check_circular=False)
+
 
 class StoredReply(NamedTuple):
     path: str
@@ -23,7 +26,7 @@ class StoredReply(NamedTuple):
 
 
 def form_digest(form: Form) -> str:
-    return hashlib.sha256(json.dumps(form, sort_keys=True).encode()).hexdigest()
+    return hashlib.sha256(_SORTED.encode(form).encode()).hexdigest()
 
 
 class IdempotencyStore:
@@ -32,6 +35,11 @@ class IdempotencyStore:
     def __init__(self, replies: Mapping[str, StoredReply] | None = None) -> None:
         self.replies = dict(replies or {})
         self._size = sum(_size(reply) for reply in self.replies.values())
+
+    def copy(self) -> "IdempotencyStore":
+        twin = copy.copy(self)
+        twin.replies = self.replies.copy()
+        return twin
 
     def replay(
         self, key: str, path: str, digest: str, now: int, owner: str | None = None

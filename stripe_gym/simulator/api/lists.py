@@ -29,15 +29,16 @@ def list_objects(
     It applies `created`, `keep`, and each parameter in `equal` to the field of the same name.
     """
     wanted = {name: params[name] for name in equal if name in params}
+    cursor = _cursor(params, kind, lambda object_id: account.get(object_id, kind) is not None)
+    # A cursor keeps its place when its object is deleted or filtered out.
     matching = (
         obj
-        for obj in account.all(kind)
+        for obj in account.walk(kind, cursor, to_newer="ending_before" in params)
         if in_range(obj["created"], params.get("created"))
         and all(obj[name] == value for name, value in wanted.items())
         and keep(obj)
     )
-    # A cursor keeps its place when its object is deleted or filtered out.
-    return page(matching, account.ids(kind), params, url, kind)
+    return _page_of(matching, params, url)
 
 
 def paginate(items: Sequence[Json], params: Json, url: str, kind: str = "object") -> Json:
@@ -53,20 +54,29 @@ def in_range(value: int, condition: int | dict[str, int] | None) -> bool:
 
 def page(items: Iterable[Json], order: list[str], params: Json, url: str, kind: str) -> Json:
     """A page of `items`. `order` has their ids in order, among all that a cursor can name."""
+    cursor = _cursor(params, kind, order.__contains__)
+    if cursor is None:
+        return _page_of(items, params, url)
+    place = order.index(cursor)
+    if "ending_before" in params:
+        earlier = set(order[:place])
+        return _page_of(reversed([item for item in items if item["id"] in earlier]), params, url)
+    later = set(order[place + 1 :])
+    return _page_of((item for item in items if item["id"] in later), params, url)
+
+
+def _cursor(params: Json, kind: str, exists: Callable[[str], bool]) -> str | None:
     check_exclusive(params, "ending_before", "starting_after")
+    for name in ("starting_after", "ending_before"):
+        if name in params and not exists(params[name]):
+            raise no_such(kind, params[name], name)
+    cursor: str | None = params.get("ending_before", params.get("starting_after"))
+    return cursor
+
+
+def _page_of(nearest_first: Iterable[Json], params: Json, url: str) -> Json:
     # Stripe moves a limit that is out of range to the nearest bound.
     limit = min(max(params.get("limit", DEFAULT_LIMIT), 1), MAX_LIMIT)
-    for cursor in ("starting_after", "ending_before"):
-        if cursor in params and params[cursor] not in order:
-            raise no_such(kind, params[cursor], cursor)
-
-    if "ending_before" in params:
-        earlier = set(order[: order.index(params["ending_before"])])
-        found = [item for item in items if item["id"] in earlier]
-        data = found[-limit:]
-    else:
-        start = order.index(params["starting_after"]) + 1 if "starting_after" in params else 0
-        later = set(order[start:])
-        found = list(islice((item for item in items if item["id"] in later), limit + 1))
-        data = found[:limit]
+    found = list(islice(nearest_first, limit + 1))
+    data = found[:limit][::-1] if "ending_before" in params else found[:limit]
     return {"object": "list", "data": data, "has_more": len(found) > limit, "url": url}

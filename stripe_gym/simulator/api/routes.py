@@ -13,9 +13,12 @@ from stripe_gym.simulator.versions.fields import STRING, array, nested
 from stripe_gym.simulator.versions.releases import NEVER
 
 Handler = TypeVar("Handler", bound=Callable[..., Json])
+# Operations with their split paths, by method, path length and the segment after `/v1`.
+# Those with the fewest ids come first.
+_Index = dict[tuple[str, int, str], list[tuple[list[str], schema.Operation]]]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Route:
     name: str
     handler: Callable[..., Json]
@@ -126,8 +129,8 @@ def resolve(method: str, path: str, version: str) -> tuple[Route, list[str]]:
     """The route for a request and the ids in its path."""
     segments = path.split("/")
     # Reading every service takes a while, so it waits for the first unusual request.
-    operation = _best_match(_nearby_operations(), method, segments) or _best_match(
-        schema.all_operations(), method, segments
+    operation = _best_match(_nearby_index(), method, segments) or _best_match(
+        _full_index(), method, segments
     )
     if operation is None:
         raise errors.ApiError(
@@ -144,29 +147,43 @@ def resolve(method: str, path: str, version: str) -> tuple[Route, list[str]]:
             f"It was removed in {found.removal.before}.",
             status=404,
         )
-    pairs = zip(operation.path.split("/"), segments, strict=True)
     # The Python SDK writes a space in an id as a plus.
-    return found, [unquote_plus(given) for part, given in pairs if "{" in part]
+    return found, [unquote_plus(segments[place]) for place in _id_places(operation.path)]
 
 
 @cache
-def _nearby_operations() -> list[schema.Operation]:
+def _nearby_index() -> _Index:
     """Routed operations and their siblings, so that `/search` is not taken for an id."""
     services = dict.fromkeys(entry.name.rpartition(".")[0] for entry in routes())
     current = [operation for name in services for operation in schema.service_operations(name)]
-    return current + [entry.operation for entry in removed_routes()]
+    return _index(current + [entry.operation for entry in removed_routes()])
 
 
-def _best_match(
-    candidates: Iterable[schema.Operation], method: str, segments: list[str]
-) -> schema.Operation | None:
-    matches = [one for one in candidates if one.method == method and _fits(one.path, segments)]
-    return min(matches, key=lambda one: one.path.count("{"), default=None)
+@cache
+def _full_index() -> _Index:
+    return _index(schema.all_operations())
 
 
-def _fits(template: str, segments: list[str]) -> bool:
-    parts = template.split("/")
-    return len(parts) == len(segments) and all(
-        bool(given) if "{" in part else given == part
-        for part, given in zip(parts, segments, strict=True)
-    )
+def _index(candidates: Iterable[schema.Operation]) -> _Index:
+    index: _Index = {}
+    for one in sorted(candidates, key=lambda one: one.path.count("{")):
+        parts = one.path.split("/")
+        index.setdefault((one.method, len(parts), parts[2]), []).append((parts, one))
+    return index
+
+
+def _best_match(index: _Index, method: str, segments: list[str]) -> schema.Operation | None:
+    if len(segments) > 2:
+        for parts, operation in index.get((method, len(segments), segments[2]), ()):
+            if parts == segments or all(map(_fits, parts, segments)):
+                return operation
+    return None
+
+
+def _fits(part: str, given: str) -> bool:
+    return bool(given) if "{" in part else given == part
+
+
+@cache
+def _id_places(template: str) -> list[int]:
+    return [place for place, part in enumerate(template.split("/")) if "{" in part]

@@ -6,7 +6,7 @@ Integers, floats and booleans are converted, decimals stay text, and an empty st
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from stripe_gym.simulator.api import errors, metadata
 from stripe_gym.simulator.api.errors import invalid, param_name
@@ -24,6 +24,18 @@ _MAX_DESCRIPTION = 40_000
 _FIVE_YEARS = (5 * 365 + 2) * 24 * 60 * 60
 
 
+class Accepted(NamedTuple):
+    """The fields of one hash, arranged for look-up."""
+
+    by_name: dict[str, Field]
+    required: list[str]
+
+    @classmethod
+    def of(cls, fields: Sequence[Field]) -> "Accepted":
+        required = [field.name for field in fields if field.required]
+        return cls({field.name: field for field in fields}, required)
+
+
 @dataclass(frozen=True, slots=True)
 class Validator:
     """Both collections hold dotted paths without indexes, such as `line_items.tax_rates`."""
@@ -32,7 +44,10 @@ class Validator:
     clearable: Collection[str] = ()
 
     def validate(self, fields: Sequence[Field], form: Form, name: str = "", path: str = "") -> Json:
-        known = {field.name: field for field in fields}
+        return self.check(Accepted.of(fields), form, name, path)
+
+    def check(self, accepted: Accepted, form: Form, name: str = "", path: str = "") -> Json:
+        known = accepted.by_name
         # Before the unknown ones, since Stripe still accepts a few that the SDK has dropped.
         for key in form:
             if _dotted(path, key) in self.not_modelled:
@@ -46,9 +61,9 @@ class Validator:
             key: self._convert(known[key], value, param_name(name, key), _dotted(path, key))
             for key, value in form.items()
         }
-        for field in fields:
-            if field.required and field.name not in form:
-                raise errors.missing(param_name(name, field.name))
+        for key in accepted.required:
+            if key not in form:
+                raise errors.missing(param_name(name, key))
         return params
 
     def _convert(self, field: Field, value: str | Form, name: str, path: str) -> Any:
@@ -58,6 +73,8 @@ class Validator:
             if field.emptyable or path in self.clearable:
                 return None
             raise _cannot_unset(name)
+        if isinstance(value, str) and field.type not in _CONTAINERS:
+            return _scalar(field, value, name)
         options = (field, *field.alternatives)
         fitting = [one for one in options if (one.type in _CONTAINERS) != isinstance(value, str)]
         if not fitting:

@@ -1,6 +1,5 @@
 """Invoice previews. The changes are really made and time really moves; then all is undone."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -25,7 +24,8 @@ from stripe_gym.simulator.billing.schedule_routes import (
 from stripe_gym.simulator.billing.schedules import SCHEDULE
 from stripe_gym.simulator.billing.subscription_routes import ITEM_NOT_MODELLED
 from stripe_gym.simulator.currency import parse_currency
-from stripe_gym.simulator.store import Json, encode
+from stripe_gym.simulator.json_text import decode, encode
+from stripe_gym.simulator.store import Json
 from stripe_gym.simulator.versions import BASIL
 
 PREVIEW_NOT_MODELLED = (
@@ -74,7 +74,7 @@ def preview(
     text = encode([invoice, lines, made])
     for obj, _ in made:
         text = text.replace(f'"{obj["id"]}"', f'"{obj["id"]}{tag}"')
-    invoice, lines, made = json.loads(text)
+    invoice, lines, made = decode(text)
     for obj, private in made:
         account.add(obj, private, listed=False)
     return invoice, lines

@@ -57,9 +57,7 @@ def move_appointment(account: Account, before: Json, after: Json) -> None:
 
 def next_job(account: Account, clock_id: str | None, until: int) -> Json | None:
     """The earliest appointment up to `until`. Its time is in `created`."""
-    ids = account.ids(_timeline(clock_id))
-    job = account.get(ids[-1], _timeline(clock_id)) if ids else None
-    return job if job and job["created"] <= until else None
+    return account.oldest(_timeline(clock_id), until)
 
 
 def run_job(account: Account, job: Json) -> None:

@@ -8,7 +8,6 @@ A delivery that is taken and never reported counts as failed, and is retried lik
 """
 
 import hmac
-import json
 from typing import NamedTuple
 
 from stripe_gym.simulator.account import Account
@@ -16,6 +15,7 @@ from stripe_gym.simulator.api.errors import invalid, no_such
 from stripe_gym.simulator.events.log import StoredEvent
 from stripe_gym.simulator.events.outbox import ENDPOINT, RETRY_GAPS, Attempt, Pending
 from stripe_gym.simulator.events.publishing import data_in
+from stripe_gym.simulator.json_text import encode_indented
 from stripe_gym.simulator.store import Json
 
 
@@ -111,4 +111,4 @@ def _body(account: Account, event: StoredEvent, endpoint: Json) -> bytes:
     version = endpoint["api_version"] or event.version
     shown = event.shown(version, data_in(account, event, version))
     # Indented like Stripe's, so that a receiver that parses it before verifying fails here too.
-    return json.dumps(shown, indent=2, ensure_ascii=False).encode(errors="replace")
+    return encode_indented(shown)

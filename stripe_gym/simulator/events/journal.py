@@ -1,7 +1,6 @@
 """Notes what a transaction does, until that is turned into events."""
 
-from collections import deque
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from stripe_gym.simulator import limits
@@ -38,11 +37,25 @@ class Draft(NamedTuple):
         return sum(map(len, self.data.values()))
 
 
+class Bookmark(NamedTuple):
+    entries: list[Touched | Emitted]
+    entry_count: int
+    drafts: list[Draft]
+    draft_count: int
+    size: int
+    has_room: bool
+    endpoints: list[Json] | None
+
+
 @dataclass(slots=True)
 class Journal:
+    """Its lists are appended to or replaced, never cut, so a bookmark needs no copy of them."""
+
+    # How many blocks of writes are open.
+    depth: int = 0
     entries: list[Touched | Emitted] = field(default_factory=list)
     touched: set[tuple[str, str]] = field(default_factory=set)
-    drafts: deque[Draft] = field(default_factory=deque)
+    drafts: list[Draft] = field(default_factory=list)
     size: int = 0
     # False once the drafts have outgrown the event log, and the oldest are being dropped.
     has_room: bool = True
@@ -53,8 +66,8 @@ class Journal:
         self.drafts.append(draft)
         self.size += draft.size
         while self.size > limits.MAX_EVENT_BYTES:
-            self.size -= self.drafts.popleft().size
-            self.has_room = False
+            self.size -= self.drafts[0].size
+            self.drafts, self.has_room = self.drafts[1:], False
 
     def touch(self, table: str, object_id: str, before: str | None) -> None:
         if (table, object_id) not in self.touched:
@@ -65,7 +78,18 @@ class Journal:
         entries, self.entries, self.touched = self.entries, [], set()
         return entries
 
-    def copy(self) -> "Journal":
-        return replace(
-            self, entries=list(self.entries), touched=set(self.touched), drafts=self.drafts.copy()
+    def bookmark(self) -> Bookmark:
+        entries, drafts = self.entries, self.drafts
+        return Bookmark(
+            entries, len(entries), drafts, len(drafts), self.size, self.has_room, self.endpoints
         )
+
+    def go_back(self, mark: Bookmark) -> None:
+        self.entries = mark.entries[: mark.entry_count]
+        self.touched = {(one.table, one.id) for one in self.entries if isinstance(one, Touched)}
+        self.drafts = mark.drafts[: mark.draft_count]
+        self.size, self.has_room, self.endpoints = mark.size, mark.has_room, mark.endpoints
+
+    def close(self) -> None:
+        self.entries, self.touched, self.drafts = [], set(), []
+        self.depth, self.size, self.has_room, self.endpoints = 0, 0, True, None

@@ -1,5 +1,6 @@
 """An account's latest events. They are kept apart from its objects, and use up none of its room."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -52,6 +53,11 @@ class EventLog:
     def __init__(self, events: Mapping[str, StoredEvent] | None = None) -> None:
         self.by_id = dict(events or {})
         self._size = sum(event.size for event in self.by_id.values())
+
+    def copy(self) -> "EventLog":
+        twin = copy.copy(self)
+        twin.by_id = self.by_id.copy()
+        return twin
 
     def append(self, event: StoredEvent) -> None:
         self.by_id[event.id] = event

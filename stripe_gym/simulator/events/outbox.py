@@ -66,7 +66,7 @@ class Outbox:
         return Outbox(dict(self.pending), self.attempts.copy(), self.count)
 
     def to_json(self) -> Json:
-        pending, attempts = list(self.pending.values()), list(self.attempts)
+        pending, attempts = list(map(tuple, self.pending.values())), list(map(tuple, self.attempts))
         return {"pending": pending, "attempts": attempts, "count": self.count}
 
     @classmethod

@@ -1,6 +1,5 @@
 """Turns a transaction's journal into events, and those into deliveries."""
 
-import json
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -10,8 +9,9 @@ from stripe_gym.simulator.events.log import StoredEvent
 from stripe_gym.simulator.events.outbox import ENDPOINT
 from stripe_gym.simulator.events.rules import RULES, SILENT_IF_UNLISTED
 from stripe_gym.simulator.faults import strikes
-from stripe_gym.simulator.store import Json, Store, encode, split_table_name
-from stripe_gym.simulator.versions.responses import downgrade
+from stripe_gym.simulator.json_text import decode, encode
+from stripe_gym.simulator.store import Json, Store, split_table_name
+from stripe_gym.simulator.versions.responses import downgrade, has_changes
 
 if TYPE_CHECKING:
     from stripe_gym.simulator.account import Account
@@ -27,7 +27,7 @@ def draft_events(account: "Account", store: Store, journal: Journal) -> None:
             versions = {api_version(), account.default_version}
             if journal.has_room:
                 versions |= {one["api_version"] for one in endpoints if one["api_version"]}
-            data = {one: encode(_data(account, event, one)) for one in sorted(versions)}
+            data = {one: _data_text(account, event, one) for one in sorted(versions)}
             endpoint_ids = [one["id"] for one in endpoints]
             journal.add(Draft(event.type, account.now, data, endpoint_ids, event.owner))
 
@@ -55,7 +55,7 @@ def publish(account: "Account", journal: Journal) -> None:
 
 def data_in(account: "Account", event: StoredEvent, version: str) -> Json:
     """An event's `data`. A version that no endpoint had at the time embeds today's objects."""
-    data: Json = json.loads(event.data.get(version) or event.data[max(event.data)])
+    data: Json = decode(event.data.get(version) or event.data[max(event.data)])
     if version not in event.data:
         previous = data.get("previous_attributes")
         before = None if previous is None else encode(_restored(data["object"], previous))
@@ -66,6 +66,8 @@ def data_in(account: "Account", event: StoredEvent, version: str) -> Json:
 
 def _endpoints(platform: "Account") -> list[Json]:
     """Oldest first, each marked with whether it is `listed`."""
+    if not platform.has(ENDPOINT):
+        return []
     listed = {one["id"] for one in platform.all(ENDPOINT)}
     endpoints = list(platform.all(ENDPOINT, unlisted=True))[::-1]
     return [one | {"listed": one["id"] in listed} for one in endpoints]
@@ -86,7 +88,7 @@ def _derived(store: Store, touched: Touched) -> Iterator[Emitted]:
         return
     if not record.listed and kind in SILENT_IF_UNLISTED:
         return
-    before, after = json.loads(touched.before or "null"), json.loads(record.public)
+    before, after = decode(touched.before) if touched.before else None, decode(record.public)
     if before == after or (before is None and after.get("deleted")):
         return
     shown = touched.before if touched.before and after.get("deleted") else record.public
@@ -95,13 +97,24 @@ def _derived(store: Store, touched: Touched) -> Iterator[Emitted]:
         yield Emitted(event_type, shown, touched.before if is_update else None, owner)
 
 
+def _data_text(account: "Account", event: Emitted, version: str) -> str:
+    if event.before is None and not has_changes(version):
+        return f'{{"object":{event.obj}}}'
+    return encode(_data(account, event, version))
+
+
 def _data(account: "Account", event: Emitted, version: str) -> Json:
     account = account.connected(event.owner) if event.owner else account.platform
-    data = {"object": downgrade(account, json.loads(event.obj), version)}
+    data = {"object": _in_version(account, event.obj, version)}
     if event.before is not None:
-        before = downgrade(account, json.loads(event.before), version)
+        before = _in_version(account, event.before, version)
         data["previous_attributes"] = _previous(before, data["object"])
     return data
+
+
+def _in_version(account: "Account", text: str, version: str) -> Json:
+    obj: Json = decode(text)
+    return downgrade(account, obj, version) if has_changes(version) else obj
 
 
 def _previous(before: Json, after: Json) -> Json:

@@ -1,6 +1,5 @@
 """The endpoints under /v1/events."""
 
-import json
 from fnmatch import fnmatchcase
 from functools import cache
 
@@ -11,6 +10,7 @@ from stripe_gym.simulator.api.routes import removed_route, route
 from stripe_gym.simulator.api.validation import check_count, check_exclusive
 from stripe_gym.simulator.events.delivery import require_event, resend
 from stripe_gym.simulator.events.log import StoredEvent
+from stripe_gym.simulator.json_text import decode
 from stripe_gym.simulator.store import Json
 from stripe_gym.simulator.versions import STRING
 
@@ -20,7 +20,7 @@ def retrieve_event(account: Account, params: Json, event_id: str) -> Json:
     event = require_event(account, event_id)
     if event.owner != account.owner:
         raise no_such("event", event_id)
-    return event.shown(event.version, json.loads(event.data[event.version]))
+    return event.shown(event.version, decode(event.data[event.version]))
 
 
 @route("v1.events.list")

@@ -32,6 +32,7 @@ def response_change(*kinds: str, before: str) -> Callable[[Change], Change]:
     def register(change: Change) -> Change:
         for kind in kinds:
             insort(_CHANGES[kind], (before, change), key=lambda entry: entry[0])
+        has_changes.cache_clear()
         return change
 
     return register
@@ -50,6 +51,12 @@ def resource_fields(kind: str, version: str) -> tuple[Field, ...]:
         if version < before:
             fields = graft(fields, path, field)
     return fields
+
+
+@lru_cache(maxsize=1024)
+def has_changes(version: str) -> bool:
+    """Whether `downgrade` can make any object look different in this version."""
+    return any(version < before for changes in _CHANGES.values() for before, _ in changes)
 
 
 def downgrade(account: "Account", value: Value, version: str) -> Value:

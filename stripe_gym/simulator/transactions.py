@@ -1,0 +1,65 @@
+"""Blocks of writes to an account. Every request opens several, and a class is quicker to enter
+than a generator.
+"""
+
+from typing import TYPE_CHECKING
+
+from stripe_gym.simulator.draws import Draws
+from stripe_gym.simulator.events.journal import Journal
+from stripe_gym.simulator.events.publishing import draft_events, publish
+from stripe_gym.simulator.store import Store
+
+if TYPE_CHECKING:
+    from stripe_gym.simulator.account import Account
+
+
+class Writes:
+    """Keeps the journal open. The outermost block publishes its events, unless it raises."""
+
+    __slots__ = ("_account", "_journal", "_store")
+
+    def __init__(self, account: "Account", store: Store, journal: Journal) -> None:
+        self._account, self._store, self._journal = account, store, journal
+
+    def __enter__(self) -> None:
+        self._journal.depth += 1
+
+    def __exit__(self, error_type: object, error: object, traceback: object) -> None:
+        journal = self._journal
+        if journal.depth > 1:
+            journal.depth -= 1
+            return
+        try:
+            if error_type is None and (journal.entries or journal.drafts):
+                draft_events(self._account, self._store, journal)
+                publish(self._account, journal)
+        finally:
+            journal.close()
+
+
+class Transaction:
+    """`Writes` that are undone, with their events and draws, if the block or publishing raises."""
+
+    def __init__(self, account: "Account", store: Store, journal: Journal, draws: Draws) -> None:
+        self._writes = Writes(account, store, journal)
+        self._store, self._journal, self._draws = store, journal, draws
+
+    def __enter__(self) -> None:
+        self._is_outermost = not self._store.has_savepoints
+        self._savepoint = self._store.savepoint()
+        self._bookmark = self._journal.bookmark()
+        self._counts = self._draws.counts.copy()
+        self._writes.__enter__()
+
+    def __exit__(self, error_type: object, error: object, traceback: object) -> None:
+        has_failed = True
+        try:
+            self._writes.__exit__(error_type, error, traceback)
+            has_failed = error_type is not None
+        finally:
+            if has_failed:
+                self._store.roll_back(self._savepoint)
+                self._journal.go_back(self._bookmark)
+                self._draws.counts = self._counts
+            if self._is_outermost:
+                self._store.forget_savepoints()
