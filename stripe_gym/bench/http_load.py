@@ -4,12 +4,13 @@ import asyncio
 import multiprocessing
 import re
 import selectors
+import signal
 import socket
 import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from urllib.parse import urlencode, urlsplit
@@ -100,14 +101,17 @@ def _customer_request(key: str, number: int) -> bytes:
 
 
 def _host(serve: Serve, link: Connection) -> None:
-    """Lives for as long as the link does, and answers each message with its CPU time."""
-    threading.Thread(target=serve, args=(link.send,), daemon=True).start()
-    try:
+    threading.Thread(target=_tell_cpu_time, args=(link,), daemon=True).start()
+    serve(link.send)
+
+
+def _tell_cpu_time(link: Connection) -> None:
+    """Answers each message, and ends the process when the other end of the link has gone."""
+    with suppress(EOFError, ConnectionError):
         while True:
             link.recv()
             link.send(time.process_time())
-    except EOFError:
-        return
+    signal.raise_signal(signal.SIGTERM)
 
 
 def _reply(link: Connection) -> str:
