@@ -108,7 +108,10 @@ class Account:
 
     def get(self, object_id: str, kind: str | None = None) -> Json | None:
         """The object with this id, or the stub that a deleted one leaves."""
-        for table in [self._table(kind)] if kind else self._store.tables:
+        if kind:
+            record = self._store.read(self._table(kind), object_id)
+            return self._decode(record.public) if record else None
+        for table in self._store.tables:
             record = self._store.read(table, object_id)
             if record and split_table_name(table)[0] == self.owner:
                 return self._decode(record.public)
@@ -152,26 +155,31 @@ class Account:
 
     def add(self, obj: Json, private: Json | None = None, *, listed: bool = True) -> Json:
         """Stores a new object. The API never returns `private`, nor lists the unlisted."""
+        if not self._journal.is_open:
+            with self._writes():
+                return self.add(obj, private, listed=listed)
         table, public = self._table(obj["object"]), encode(obj)
         hidden = encode(private) if private else "{}"
-        with self._writes():
-            self._store.add(table, obj["id"], public, hidden, obj.get("created", self.now), listed)
-            self._journal.touch(table, obj["id"], None)
-            if obj["object"] in ADD_HOOKS:
-                ADD_HOOKS[obj["object"]](self, obj)
+        self._store.add(table, obj["id"], public, hidden, obj.get("created", self.now), listed)
+        self._journal.touch(table, obj["id"], None)
+        if obj["object"] in ADD_HOOKS:
+            ADD_HOOKS[obj["object"]](self, obj)
         return self._decode(public)
 
     def save(self, obj: Json, private: Json | None = None) -> Json:
         """Stores the changes to an object, and replaces its private data if given."""
-        previous, table, public = self._record(obj), self._table(obj["object"]), encode(obj)
+        if not self._journal.is_open:
+            with self._writes():
+                return self.save(obj, private)
+        table, public = self._table(obj["object"]), encode(obj)
+        previous = self._store.tables[table].by_id[obj["id"]]
         hidden = previous.private if private is None else encode(private)
-        with self._writes():
-            self._store.update(table, previous, public, hidden)
-            self._journal.touch(table, obj["id"], previous.public)
+        self._store.update(table, previous, public, hidden)
+        self._journal.touch(table, obj["id"], previous.public)
         return self._decode(public)
 
     def private(self, obj: Json) -> Json:
-        data: Json = decode(self._record(obj).private)
+        data: Json = decode(self._store.tables[self._table(obj["object"])].by_id[obj["id"]].private)
         return data
 
     def delete(self, obj: Json) -> Json:
@@ -190,11 +198,12 @@ class Account:
 
     def transaction(self) -> Transaction:
         """Undoes every write, event and id drawn in the block if it raises. Blocks can nest."""
-        return Transaction(self, self._store, self._journal, self._draws)
+        return Transaction(self._writes(), self._store, self._journal, self._draws)
 
     def catch_up(self) -> None:
         """Does what has fallen due by `now`. Every API request begins with this."""
-        for account in list(self.family()):
+        platform = self.platform
+        for account in list(self.family()) if platform.has("account") else [platform]:
             for keep_time in TIMEKEEPERS:
                 with self._writes():
                     keep_time(account)
@@ -240,10 +249,7 @@ class Account:
         return Writes(self, self._store, self._journal)
 
     def _table(self, kind: str) -> str:
-        return table_name(self.owner, kind)
-
-    def _record(self, obj: Json) -> Record:
-        return self._store.tables[self._table(obj["object"])].by_id[obj["id"]]
+        return table_name(self.owner, kind) if self.owner else kind
 
     def _living(self, records: Iterable[Record], unlisted: bool = False) -> Iterator[Json]:
         for record in records:

@@ -3,6 +3,7 @@
 They disagree on integers beyond 64 bits, lone surrogates, small floats and what to escape.
 """
 
+import codecs
 import json
 import re
 from typing import Any
@@ -19,6 +20,9 @@ _LONG_NUMBER = b"0" * 19
 # Each pattern starts with a rare character, which makes it quick to search for.
 _LEADING_ZEROS = re.compile(rb"\.0000").search
 _NEGATIVE_EXPONENT = re.compile(rb"-(?<=[0-9]e-)[0-9](?![-0-9a-z])").search
+# The one ASCII character that only the standard library escapes.
+_DELETE = 0x7F
+_ESCAPED = "stripe_gym.json_escape"
 
 
 def encode(value: object) -> str:
@@ -27,16 +31,16 @@ def encode(value: object) -> str:
         text = orjson.dumps(value)
     except orjson.JSONEncodeError:
         return _COMPACT.encode(value)
-    if text.isascii() and 0x7F not in text and not _has_small_float(text):
-        return text.decode()
-    return _COMPACT.encode(value)
+    if _DELETE in text or _LEADING_ZEROS(text) or _NEGATIVE_EXPONENT(text):
+        return _COMPACT.encode(value)
+    return (text if text.isascii() else text.decode().encode("ascii", _ESCAPED)).decode()
 
 
 def encode_indented(value: object) -> bytes:
     """As Stripe sends it. Text that is not valid Unicode, which an error can quote, becomes `?`."""
     try:
         text = orjson.dumps(value, option=orjson.OPT_INDENT_2)
-        if not _has_small_float(text):
+        if not (_LEADING_ZEROS(text) or _NEGATIVE_EXPONENT(text)):
             return text
     except orjson.JSONEncodeError:
         pass
@@ -54,6 +58,10 @@ def decode(text: str) -> Any:
     return json.loads(text)
 
 
-def _has_small_float(text: bytes) -> bool:
-    """It may say so of a string that looks like one."""
-    return bool(_LEADING_ZEROS(text) or _NEGATIVE_EXPONENT(text))
+def _escape(error: UnicodeError) -> tuple[str, int]:
+    if not isinstance(error, UnicodeEncodeError):
+        raise error
+    return json.dumps(error.object[error.start : error.end])[1:-1], error.end
+
+
+codecs.register_error(_ESCAPED, _escape)

@@ -1,6 +1,4 @@
-"""Blocks of writes to an account. Every request opens several, and a class is quicker to enter
-than a generator.
-"""
+"""Blocks of writes. Every request opens some, and a class is quicker to enter than a generator."""
 
 from typing import TYPE_CHECKING
 
@@ -14,40 +12,35 @@ if TYPE_CHECKING:
 
 
 class Writes:
-    """Keeps the journal open. The outermost block publishes its events, unless it raises."""
-
-    __slots__ = ("_account", "_journal", "_store")
+    """Opens the journal unless it is open. Whoever opened it publishes or drops its events."""
 
     def __init__(self, account: "Account", store: Store, journal: Journal) -> None:
         self._account, self._store, self._journal = account, store, journal
 
     def __enter__(self) -> None:
-        self._journal.depth += 1
+        self._is_outermost, self._journal.is_open = not self._journal.is_open, True
 
     def __exit__(self, error_type: object, error: object, traceback: object) -> None:
-        journal = self._journal
-        if journal.depth > 1:
-            journal.depth -= 1
-            return
-        try:
-            if error_type is None and (journal.entries or journal.drafts):
-                draft_events(self._account, self._store, journal)
-                publish(self._account, journal)
-        finally:
-            journal.close()
+        if self._is_outermost:
+            journal = self._journal
+            try:
+                if error_type is None and (journal.entries or journal.drafts):
+                    draft_events(self._account, self._store, journal)
+                    publish(self._account, journal)
+            finally:
+                journal.close()
 
 
 class Transaction:
     """`Writes` that are undone, with their events and draws, if the block or publishing raises."""
 
-    def __init__(self, account: "Account", store: Store, journal: Journal, draws: Draws) -> None:
-        self._writes = Writes(account, store, journal)
-        self._store, self._journal, self._draws = store, journal, draws
+    def __init__(self, writes: Writes, store: Store, journal: Journal, draws: Draws) -> None:
+        self._writes, self._store, self._journal, self._draws = writes, store, journal, draws
 
     def __enter__(self) -> None:
         self._is_outermost = not self._store.has_savepoints
         self._savepoint = self._store.savepoint()
-        self._bookmark = self._journal.bookmark()
+        self._bookmark = self._journal.bookmark() if self._journal.is_open else None
         self._counts = self._draws.counts.copy()
         self._writes.__enter__()
 
@@ -58,8 +51,12 @@ class Transaction:
             has_failed = error_type is not None
         finally:
             if has_failed:
-                self._store.roll_back(self._savepoint)
-                self._journal.go_back(self._bookmark)
-                self._draws.counts = self._counts
+                self._undo()
             if self._is_outermost:
                 self._store.forget_savepoints()
+
+    def _undo(self) -> None:
+        self._store.roll_back(self._savepoint)
+        self._draws.counts = self._counts
+        if self._bookmark:
+            self._journal.go_back(self._bookmark)

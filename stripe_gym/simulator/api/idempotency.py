@@ -3,6 +3,7 @@
 import copy
 import hashlib
 import json
+from collections import OrderedDict
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -33,7 +34,8 @@ class IdempotencyStore:
     """Drops its oldest keys when it is full."""
 
     def __init__(self, replies: Mapping[str, StoredReply] | None = None) -> None:
-        self.replies = dict(replies or {})
+        # A plain dict slows as its first keys are dropped.
+        self.replies = OrderedDict(replies or {})
         self._size = sum(_size(reply) for reply in self.replies.values())
 
     def copy(self) -> "IdempotencyStore":

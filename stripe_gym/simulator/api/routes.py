@@ -18,7 +18,7 @@ Handler = TypeVar("Handler", bound=Callable[..., Json])
 _Index = dict[tuple[str, int, str], list[tuple[list[str], schema.Operation]]]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Route:
     name: str
     handler: Callable[..., Json]
@@ -26,7 +26,7 @@ class Route:
     clearable: frozenset[str]
     removal: "_Removal | None" = None
 
-    @property
+    @cached_property
     def operation(self) -> schema.Operation:
         return self.removal.operation if self.removal else schema.operation(self.name)
 

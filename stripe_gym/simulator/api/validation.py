@@ -18,6 +18,7 @@ _CONTAINERS = ("object", "map", "array")
 _INDEX = re.compile(r"[0-9]{1,9}")
 _INTEGER = re.compile(r"[-+]?[0-9]{1,18}")
 _DECIMAL = re.compile(r"[-+]?(?:[0-9]{1,18}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})")
+_EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.[^@\s.]+")
 _BOOLEANS = {"true": True, "false": False}
 _MAX_STRING = 5_000
 _MAX_DESCRIPTION = 40_000
@@ -48,17 +49,19 @@ class Validator:
 
     def check(self, accepted: Accepted, form: Form, name: str = "", path: str = "") -> Json:
         known = accepted.by_name
+        prefix = f"{path}." if path else ""
         # Before the unknown ones, since Stripe still accepts a few that the SDK has dropped.
         for key in form:
-            if _dotted(path, key) in self.not_modelled:
+            if prefix + key in self.not_modelled:
                 param = param_name(name, key)
                 raise errors.not_modelled(f"the parameter {param}", param)
-        if unknown := [param_name(name, key) for key in form if key not in known]:
+        if not form.keys() <= known.keys():
+            unknown = [param_name(name, key) for key in form if key not in known]
             noun = "parameters" if len(unknown) > 1 else "parameter"
             message = f"Received unknown {noun}: {', '.join(unknown)}"
             raise invalid(message, unknown[0], "parameter_unknown")
         params = {
-            key: self._convert(known[key], value, param_name(name, key), _dotted(path, key))
+            key: self._convert(known[key], value, f"{name}[{key}]" if name else key, prefix + key)
             for key, value in form.items()
         }
         for key in accepted.required:
@@ -98,10 +101,6 @@ class Validator:
             self._convert(field.item, form[key], param_name(name, key), path)
             for key in sorted(form, key=int)
         ]
-
-
-def _dotted(path: str, key: str) -> str:
-    return f"{path}.{key}" if path else key
 
 
 def _scalar(field: Field, text: str, name: str) -> str | int | float | bool:
@@ -200,5 +199,5 @@ def check_url(url: str | None, param: str) -> None:
 
 def check_email(email: str | None, param: str) -> None:
     check_length(email, 512, param)
-    if email is not None and not re.fullmatch(r"[^@\s]+@[^@\s]+\.[^@\s.]+", email):
+    if email is not None and not _EMAIL.fullmatch(email):
         raise invalid(f"Invalid email address: {email}", param, "email_invalid")

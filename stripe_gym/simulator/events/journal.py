@@ -51,8 +51,7 @@ class Bookmark(NamedTuple):
 class Journal:
     """Its lists are appended to or replaced, never cut, so a bookmark needs no copy of them."""
 
-    # How many blocks of writes are open.
-    depth: int = 0
+    is_open: bool = False
     entries: list[Touched | Emitted] = field(default_factory=list)
     touched: set[tuple[str, str]] = field(default_factory=set)
     drafts: list[Draft] = field(default_factory=list)
@@ -92,4 +91,4 @@ class Journal:
 
     def close(self) -> None:
         self.entries, self.touched, self.drafts = [], set(), []
-        self.depth, self.size, self.has_room, self.endpoints = 0, 0, True, None
+        self.is_open, self.size, self.has_room, self.endpoints = False, 0, True, None

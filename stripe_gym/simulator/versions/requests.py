@@ -109,12 +109,12 @@ def put(form: Form, path: str, value: str | Form) -> None:
 
 
 def upgrade(account: "Account", operation: Operation, form: Form, ids: list[str]) -> None:
+    version = account.version
     for legacy in _LEGACY[operation.name]:
-        is_gone = account.version >= legacy.before
-        if is_gone and legacy.refusal and _peek(form, legacy.path) is not None:
+        if legacy.refusal and version >= legacy.before and _peek(form, legacy.path) is not None:
             raise legacy.refusal()
     for before, change in _CHANGES[operation.name]:
-        if account.version < before:
+        if version < before:
             change(account, form, *ids)
 
 
