@@ -88,7 +88,7 @@ def test_the_log_has_every_request_and_can_be_emptied(account, api, refusal):
     refusal(api.products.retrieve, "prod_x")
     created, missed = account.request_log
     agent = f"Stripe/v1 PythonBindings/{stripe.VERSION}"
-    assert created == ("POST", "/v1/customers", 200, account.now, request_id, None, agent)
+    assert created == ("POST", "/v1/customers", 200, account.now, request_id, None, agent, "", "")
     assert (missed.status, missed.error_code) == (404, "resource_missing")
     account.forget_requests()
     assert not account.request_log
