@@ -1,7 +1,9 @@
 """Remembers the answer to each POST that carried an `Idempotency-Key`."""
 
+import copy
 import hashlib
 import json
+from collections import OrderedDict
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -11,6 +13,8 @@ from stripe_gym.simulator.api.forms import Form
 
 MAX_KEY_LENGTH = 255
 RETENTION_SECONDS = 24 * 60 * 60
+
+_SORTED = json.JSONEncoder(sort_keys=True, check_circular=False)
 
 
 class StoredReply(NamedTuple):
@@ -23,15 +27,21 @@ class StoredReply(NamedTuple):
 
 
 def form_digest(form: Form) -> str:
-    return hashlib.sha256(json.dumps(form, sort_keys=True).encode()).hexdigest()
+    return hashlib.sha256(_SORTED.encode(form).encode()).hexdigest()
 
 
 class IdempotencyStore:
     """Drops its oldest keys when it is full."""
 
     def __init__(self, replies: Mapping[str, StoredReply] | None = None) -> None:
-        self.replies = dict(replies or {})
+        # A plain dict slows as its first keys are dropped.
+        self.replies = OrderedDict(replies or {})
         self._size = sum(_size(reply) for reply in self.replies.values())
+
+    def copy(self) -> "IdempotencyStore":
+        twin = copy.copy(self)
+        twin.replies = self.replies.copy()
+        return twin
 
     def replay(
         self, key: str, path: str, digest: str, now: int, owner: str | None = None

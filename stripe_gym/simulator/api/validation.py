@@ -6,7 +6,7 @@ Integers, floats and booleans are converted, decimals stay text, and an empty st
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from stripe_gym.simulator.api import errors, metadata
 from stripe_gym.simulator.api.errors import invalid, param_name
@@ -18,10 +18,23 @@ _CONTAINERS = ("object", "map", "array")
 _INDEX = re.compile(r"[0-9]{1,9}")
 _INTEGER = re.compile(r"[-+]?[0-9]{1,18}")
 _DECIMAL = re.compile(r"[-+]?(?:[0-9]{1,18}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})")
+_EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.[^@\s.]+")
 _BOOLEANS = {"true": True, "false": False}
 _MAX_STRING = 5_000
 _MAX_DESCRIPTION = 40_000
 _FIVE_YEARS = (5 * 365 + 2) * 24 * 60 * 60
+
+
+class Accepted(NamedTuple):
+    """The fields of one hash, arranged for look-up."""
+
+    by_name: dict[str, Field]
+    required: list[str]
+
+    @classmethod
+    def of(cls, fields: Sequence[Field]) -> "Accepted":
+        required = [field.name for field in fields if field.required]
+        return cls({field.name: field for field in fields}, required)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,23 +45,28 @@ class Validator:
     clearable: Collection[str] = ()
 
     def validate(self, fields: Sequence[Field], form: Form, name: str = "", path: str = "") -> Json:
-        known = {field.name: field for field in fields}
+        return self.check(Accepted.of(fields), form, name, path)
+
+    def check(self, accepted: Accepted, form: Form, name: str = "", path: str = "") -> Json:
+        known = accepted.by_name
+        prefix = f"{path}." if path else ""
         # Before the unknown ones, since Stripe still accepts a few that the SDK has dropped.
         for key in form:
-            if _dotted(path, key) in self.not_modelled:
+            if prefix + key in self.not_modelled:
                 param = param_name(name, key)
                 raise errors.not_modelled(f"the parameter {param}", param)
-        if unknown := [param_name(name, key) for key in form if key not in known]:
+        if not form.keys() <= known.keys():
+            unknown = [param_name(name, key) for key in form if key not in known]
             noun = "parameters" if len(unknown) > 1 else "parameter"
             message = f"Received unknown {noun}: {', '.join(unknown)}"
             raise invalid(message, unknown[0], "parameter_unknown")
         params = {
-            key: self._convert(known[key], value, param_name(name, key), _dotted(path, key))
+            key: self._convert(known[key], value, f"{name}[{key}]" if name else key, prefix + key)
             for key, value in form.items()
         }
-        for field in fields:
-            if field.required and field.name not in form:
-                raise errors.missing(param_name(name, field.name))
+        for key in accepted.required:
+            if key not in form:
+                raise errors.missing(param_name(name, key))
         return params
 
     def _convert(self, field: Field, value: str | Form, name: str, path: str) -> Any:
@@ -58,6 +76,8 @@ class Validator:
             if field.emptyable or path in self.clearable:
                 return None
             raise _cannot_unset(name)
+        if isinstance(value, str) and field.type not in _CONTAINERS:
+            return _scalar(field, value, name)
         options = (field, *field.alternatives)
         fitting = [one for one in options if (one.type in _CONTAINERS) != isinstance(value, str)]
         if not fitting:
@@ -81,10 +101,6 @@ class Validator:
             self._convert(field.item, form[key], param_name(name, key), path)
             for key in sorted(form, key=int)
         ]
-
-
-def _dotted(path: str, key: str) -> str:
-    return f"{path}.{key}" if path else key
 
 
 def _scalar(field: Field, text: str, name: str) -> str | int | float | bool:
@@ -183,5 +199,5 @@ def check_url(url: str | None, param: str) -> None:
 
 def check_email(email: str | None, param: str) -> None:
     check_length(email, 512, param)
-    if email is not None and not re.fullmatch(r"[^@\s]+@[^@\s]+\.[^@\s.]+", email):
+    if email is not None and not _EMAIL.fullmatch(email):
         raise invalid(f"Invalid email address: {email}", param, "email_invalid")
