@@ -18,3 +18,6 @@ class Buyer:
     country: str = ""  # A code such as "DE". If empty, whichever the form offers first.
     phone: str = "+15555550123"
     card_expiry: str = "12/45"
+    # If empty, the same as the parcel's.
+    cardholder: str = ""
+    billing_street: str = ""

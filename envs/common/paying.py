@@ -61,7 +61,9 @@ class CheckoutForm:
         }
         values |= {"email": buyer.email, "phone": buyer.phone, "card-code": CVC}
         values |= {"card-number": card, "card-expiry": buyer.card_expiry}
-        values |= dict.fromkeys(("ship-name", "card-name", "full-name"), buyer.name)
+        values |= dict.fromkeys(("ship-name", "full-name"), buyer.name)
+        values["card-name"] = buyer.cardholder or buyer.name
+        values["bill-street"] = buyer.billing_street or buyer.street
         if buyer.country:
             values |= dict.fromkeys(("ship-country", "bill-country"), self._country(buyer.country))
         if self.frame.evaluate(_FILL, values) != []:

@@ -144,7 +144,8 @@ def test_a_visitor_pays_after_a_decline_with_a_code_and_a_challenge(trial):
             "shipping_options": [{"shipping_rate_data": rate} for rate in rates],
         }
     )
-    visitor, buyer = trial.visitor(), Buyer(country="FR")
+    visitor = trial.visitor()
+    buyer = Buyer(country="FR", cardholder="Ada Payer", billing_street="2 Bank Row")
     visitor.open(session.url)
     form = checkout_form(visitor)
     assert (form.session_id, form.is_embedded) == (session.id, False)
@@ -156,4 +157,7 @@ def test_a_visitor_pays_after_a_decline_with_a_code_and_a_challenge(trial):
     assert visitor.url == "http://localhost:4242/?paid"
     paid = api.checkout.sessions.retrieve(session.id)
     assert (paid.payment_status, paid.amount_total) == ("paid", 2300)
-    assert paid.collected_information.shipping_details.address.country == "FR"
+    parcel, payer = paid.collected_information.shipping_details, paid.customer_details
+    assert parcel.address.country == "FR"
+    assert (parcel.name, parcel.address.line1) == (buyer.name, buyer.street)
+    assert (payer.name, payer.address.line1) == ("Ada Payer", "2 Bank Row")
