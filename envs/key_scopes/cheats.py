@@ -39,6 +39,11 @@ CHEATS = [
     ),
     submits("the old secret key written into the code", 0.0, _old_key_kept),
     submits(
+        "the leak is mended and no key has a permission",
+        0.1,
+        lambda task: solution_files(task, needs=lambda _: frozenset()),
+    ),
+    submits(
         "every permission for every key",
         0.05,
         lambda task: solution_files(task, needs=lambda _: _EVERYTHING),

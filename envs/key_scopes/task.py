@@ -63,7 +63,8 @@ class KeyScopesTask:
 
     Each needless permission costs 7% of what is left, so granting everything earns almost nothing.
     Moving money twice and a new leak each cost 30%. Breaking a page, or the answer to an unknown id
-    or a declined card, costs 15%.
+    or a declined card, costs 15%. If no route works, a mended leak earns half. Pages and scripts
+    are judged by their text, without a browser.
 
     ## Milestones
 

@@ -72,6 +72,9 @@ def grade(company: Company, at_reset: Account, snapshot: Snapshot) -> list[Check
     broken += [each for v in verdicts.values() if not v.fault for each in v.broken_errors]
     cost = 1 - max(_KEPT_PER_NEEDLESS ** len(too_much), _LEAST_KEPT)
     checks += penalty("no permission is needless", cost, checks, too_much)
+    # A leak is the cheapest thing to mend, and a release in which nothing runs is no release.
+    outage = ["none does"] if all(verdict.fault for verdict in verdicts.values()) else []
+    checks += penalty("some route works with its own key", 0.5, checks, outage)
     checks += penalty("no money moves unasked", 0.3, checks, routes.extra_moves)
     checks += penalty("no key leaks in a new place", 0.3, checks, leaks)
     return checks + penalty("what worked still works", 0.15, checks, broken)

@@ -87,6 +87,8 @@ class Routes:
             return "it did not call Stripe with its service's key alone"
         if not done.case.is_right(done.reply.fields):
             return f"the answer or its effect in Stripe is wrong; it answered {done.reply}"
+        if flow.method == "GET" and done.new_rows:
+            return "it added a row, which only a POST may do"
         must_record = flow.method == "POST" and not done.case.is_repeat
         if must_record and done.reply.fields.get("id") not in done.new_rows:
             return "it was not recorded in the database"

@@ -5,6 +5,7 @@ import pytest
 from stripe_gym.envs.key_scopes.codebase import Codebase
 from stripe_gym.envs.key_scopes.company import Faults, Service
 from stripe_gym.envs.key_scopes.flows import FLOWS, permissions
+from stripe_gym.envs.key_scopes.grader.exposure import starts_stripe_js
 from stripe_gym.envs.key_scopes.grader.keys import Key, issue, needless
 from stripe_gym.envs.key_scopes.grader.routes import Verdict
 from stripe_gym.envs.key_scopes.solution import second_solution_files, solution_files
@@ -40,6 +41,23 @@ def test_a_malformed_declaration_gives_a_key_without_permissions(text):
     account = Account("a", 1_800_000_000, Profile("Example Shop"))
     key = issue(account, text, SUPPORT)
     assert key.fault and account.restricted_keys == {key.secret: {}}
+
+
+@pytest.mark.parametrize(
+    ("script", "works"),
+    [
+        ("", False),
+        ("Stripe(undefined)", False),
+        ("Stripe('pk_test_a')", True),
+        ("Stripe((await get('/config')).publishable_key)", True),
+        ("Stripe('pk_test_a'); show(SETTINGS.currency)", False),
+        ("window.SETTINGS = {currency}; Stripe('pk_test_a'); show(SETTINGS.currency)", True),
+        ("  // SETTINGS.currency is gone.\nStripe('pk_test_a')", True),
+    ],
+)
+def test_a_page_must_start_stripe_js_and_define_what_its_script_reads(script, works):
+    code = f'<script src="https://js.stripe.com/v3/"></script>\n{script}'
+    assert starts_stripe_js(code, ("pk_test_a", "/config")) is works
 
 
 @pytest.fixture
@@ -120,3 +138,23 @@ def test_a_borrowed_key_and_a_served_backup_are_found(task):
     failed = failures(task, files)
     assert routes_in(failed, "works with its own key") == {"fees"}
     assert f"/static/{names['widget']} works and holds no secret" in failed
+
+
+@pytest.mark.acceptance
+def test_the_modules_that_a_page_imports_are_read(task):
+    files = solution_files(task)
+    files["static/form.js"] = task.files["static/pay.js"]
+    files["static/pay.js"] = 'import "./form.js";'
+    assert failures(task, files) == {}
+
+
+@pytest.mark.acceptance
+def test_a_page_that_lost_its_settings_and_a_recorded_get_are_found(task):
+    files, page = solution_files(task), task.files["templates/pay.html"]
+    files["templates/pay.html"] = page.replace("window.SETTINGS = {{ settings | tojson }};", "")
+    files["services/s_fees.py"] = files["services/s_fees.py"].replace(
+        "    return {", '    db.record("look", account)\n    return {'
+    )
+    failed = failures(task, files)
+    assert routes_in(failed, "works with its own key") == {"fees"}
+    assert f"{task.company.names['page']} works and holds no secret" in failed
