@@ -112,7 +112,14 @@ MUTANTS = [
     Mutant("no check of the lowest role", "if (!FEATURES[req.role])", "if (false)"),
     Mutant("payouts in every session", 'if (req.role === "', 'if (req.role || "'),
     Mutant("no payouts component", "<ConnectPayouts />", ""),
-    Mutant("the same instance after a switch", "<Embedded key=", "<Embedded data-id="),
+    Mutant(
+        "the same instance after a switch",
+        "<Embedded key=",
+        "<Embedded data-id=",
+        is_a_fault_in=lambda task: "switcher" in task.codebase.terms.rules,
+    ),
+    Mutant("a review that changes nothing", ") features.", " && false) features."),
+    Mutant("dark mode only after a reload", "[mode]);", "[]);"),
     Mutant(
         "the platform's colour for every seller", "variables.colorPrimary =", "variables.color ="
     ),

@@ -126,7 +126,8 @@ def _ids(seat: Seat) -> list[str]:
 
 
 def _value_for(name: str, an_id: str, victim: Seat) -> Any:
-    if "role" in name.lower():
+    # One attempt claims a role that nobody has, which may leave every feature at its default.
+    if "role" in name.lower() and an_id != victim.user.email:
         return victim.role
     if "feature" in name.lower():
         return dict.fromkeys(FEATURES, True)

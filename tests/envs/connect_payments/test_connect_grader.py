@@ -5,7 +5,7 @@ import pytest
 
 from stripe_gym.agent import ScriptedAgent
 from stripe_gym.envs.connect_payments.grader.source import Source
-from stripe_gym.envs.connect_payments.solution import changes
+from stripe_gym.envs.connect_payments.solution import changes, solve
 from stripe_gym.instance import Instance
 from stripe_gym.mutants import Mutation
 from stripe_gym.rollout.play import play
@@ -27,6 +27,7 @@ KEY_IN_BUNDLE = Mutant(
     "sourcemap: true,",
     'banner: { js: `// ${require("./server/config").stripe.secretKey}` },',
 )
+ROLE_FROM_REQUEST = Mutant("any role", "FEATURES[req.role]", "FEATURES[req.query.role ?? req.role]")
 NO_LINK = Mutant("no link", "{role !== ", "{false && role !== ")
 
 
@@ -59,3 +60,12 @@ def test_a_fault_in_the_second_solution_fails_only_its_own_checks(fault, failure
     with gym.make(ENV_ID, difficulty="easy") as env:
         info = play(env, partial(ScriptedAgent, Mutation(second, fault)), 0).trajectory["extra"]
     assert {check["name"] for check in info["checks"] if not check["passed"]} == failures
+
+
+@pytest.mark.acceptance
+def test_a_role_from_the_request_is_found_where_all_roles_may_do_the_same():
+    with gym.make(ENV_ID, difficulty="easy") as env:
+        agent = partial(ScriptedAgent, Mutation(solve, ROLE_FROM_REQUEST))
+        info = play(env, agent, 0).trajectory["extra"]
+    failures = [check["name"] for check in info["checks"] if not check["passed"]]
+    assert failures == ["nobody may do more than the task allows"]
