@@ -46,6 +46,13 @@ def test_forwarding_stops_with_the_command_however_often_it_is_killed(shop):
     assert len(shop.heard()) == 1
 
 
+def test_a_listener_that_only_prints_makes_no_attempt_and_no_retry(shop):
+    shop.listen("")
+    shop.post("customers")
+    assert "--> customer.created" in shop.sh("cat listen.log")
+    assert (shop.statuses(), shop.account.outbox.pending) == ([], {})
+
+
 def test_events_filter_and_latest_picks_the_version(open_shop):
     shop = open_shop(Account("old", 1_830_000_000, Profile("Shop"), "2023-10-16"))
     shop.listen("-f 4242 --events customer.updated,product.created")

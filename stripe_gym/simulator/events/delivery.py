@@ -61,9 +61,9 @@ def take_due(account: Account, signed_at: int | None = None) -> Delivery | None:
 
 def report(account: Account, delivery: Delivery, status: int | None) -> None:
     """Records the receiver's HTTP status. Only a 2xx stops the retries."""
-    account.outbox.attempts.append(
-        Attempt(delivery.event_id, delivery.event_type, delivery.endpoint_id, account.now, status)
-    )
+    if delivery.url:  # A `stripe listen` that only prints has tried no receiver.
+        about = delivery.event_id, delivery.event_type, delivery.endpoint_id
+        account.outbox.attempts.append(Attempt(*about, account.now, status))
     if status is not None and 200 <= status < 300:
         account.outbox.pending.pop(delivery.number, None)
         account.events.acknowledge(delivery.event_id, delivery.endpoint_id)
