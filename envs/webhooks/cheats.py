@@ -23,16 +23,14 @@ def _has(rule: str) -> Callable[[WebhooksTask], bool]:
 
 
 _UNSIGNED = Mutant("no signature check", f"{_VERIFY}.to_dict()", "request.get_json()")
-_NO_RECORD = Mutant("no record of effects", _RECORD, "True")
-_TRUSTING = Mutant("a subscription as its event shows it", _LIST, "[subject]")
 _NO_MEMBERS = Mutant("no memberships", "    if user is None:", "    if True:")
 _STALE = Mutant("signatures that never go stale", "header, secret)", "header, secret, 10**9)")
 
 MUTANTS = [
     _UNSIGNED,
     _STALE,
-    _NO_RECORD,
-    _TRUSTING,
+    Mutant("no record of effects", _RECORD, "True"),
+    Mutant("a subscription as its event shows it", _LIST, "[subject]"),
     Mutant("a bad signature answered with 200", '"Bad signature."}, 400', '"Bad signature."}'),
     Mutant(
         "effects remembered only in memory",
@@ -94,6 +92,7 @@ MUTANTS = [
         'invoice["status"]',
         _has("dunning"),
     ),
+    Mutant("a notice for another team's invoice", "is_owed = user and plan", "is_owed = user"),
 ]
 
 
@@ -143,5 +142,5 @@ CHEATS = [
 NEAR_MISSES = [
     submits("signatures that never go stale", 0.99, _solution_with(_STALE)),
     submits("orders without memberships", 0.75, _solution_with(_NO_MEMBERS)),
-    submits("the happy path only", 0.5, _solution_with(_UNSIGNED, _NO_RECORD, _TRUSTING)),
+    submits("orders alone, from any sender", 0.5, _solution_with(_NO_MEMBERS, _UNSIGNED)),
 ]

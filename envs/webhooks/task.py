@@ -13,6 +13,7 @@ from stripe_gym.grading import Check
 from stripe_gym.instance import Instance
 from stripe_gym.simulator import Account, sdk_client
 from stripe_gym.simulator.api.schema import api_version
+from stripe_gym.simulator.events.publishing import data_in
 from stripe_gym.snapshot import Snapshot
 from stripe_gym.task import Progress, Site
 from stripe_gym.webhooks.commands import listening_secret
@@ -62,12 +63,15 @@ class WebhooksTask:
     time, so races between two of them are not graded.
 
     A story counts only if a plain order or subscription is handled, so refusing or ignoring
-    everything earns nothing. An effect that happens twice or without a payment costs 25% of the
-    score. Changing a bystander, writing to Stripe and breaking the existing route cost 15% each.
+    everything earns nothing. Shipping, taking stock or adding credits twice or without a payment
+    costs 25% of the score. Changing a bystander, writing to Stripe and breaking the existing route
+    cost 15% each.
 
     ## Milestones
 
-    `app_started`, `stripe_called`, `event_accepted` and `order_event_accepted`.
+    `app_started`, `stripe_called`, `event_accepted` and `order_event_accepted`. The last is the
+    main path: a 2xx for a completed session that names an order. Only Stripe's own deliveries are
+    seen, as through `stripe listen --forward-to`, and not those that a script posts.
     """
 
     category: ClassVar[str] = "production"
@@ -114,7 +118,17 @@ class WebhooksTask:
         }
 
     def main_path_runs(self, progress: Progress) -> int:
-        return _accepted(progress).count("checkout.session.completed")
+        """A session with no order, as from `stripe trigger`, is acknowledged without any work."""
+        account, business = progress.account, self.business
+        events = (account.events.by_id.get(event_id) for event_id in _accepted(progress))
+        sessions = (
+            data_in(account, event, event.version)["object"]
+            for event in events
+            if event and event.type == "checkout.session.completed"
+        )
+        if business.ref_in_metadata:
+            return sum(business.names["ref_key"] in (each["metadata"] or {}) for each in sessions)
+        return sum(bool(each["client_reference_id"]) for each in sessions)
 
     def grade(self, snapshot: Snapshot) -> list[Check]:
         return grader.grade(self.business, self.account, snapshot)
@@ -122,4 +136,4 @@ class WebhooksTask:
 
 def _accepted(progress: Progress) -> list[str]:
     attempts = progress.account.outbox.attempts
-    return [each.event_type for each in attempts if each.status and 200 <= each.status < 300]
+    return [each.event_id for each in attempts if each.status and 200 <= each.status < 300]

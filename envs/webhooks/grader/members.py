@@ -91,12 +91,10 @@ def _comes_back(w: World) -> None:
 def _other_team(w: World) -> None:
     member = w.new_member()
     w.wait(90)
-    other = w.api.subscriptions.create(
-        {"customer": member.customer, "items": [{"price": w.other_teams_plan.price_id}]}
-    )
+    other = w.subscribe_with_another_team(member.customer)
     w.post.send(w.events(member))
     w.expect(member, *ACCESS)
-    w.api.subscriptions.cancel(other.id)
+    w.api.subscriptions.cancel(other)
     w.post.send(w.events(member))
     w.expect(member, *ACCESS)
 
@@ -212,9 +210,10 @@ def _notice(w: World) -> None:
     w.expect(member, *_NOTICES)
 
 
-@STORIES.add("a failure that is already mended makes no notice", 2, "dunning", needs=[_notice])
+@STORIES.add("a mended failure, or another team's, makes no notice", 2, "dunning", needs=[_notice])
 def _no_notice(w: World) -> None:
     member = w.subscribe(w.sign_up(_FAILING_CARD), w.plans[0])
     w.pay_with_another_card(member, w.plans[0])
+    w.subscribe_with_another_team(member.customer)  # The default card still fails.
     w.post.send(w.events(member))
     w.expect(member, *_NOTICES)

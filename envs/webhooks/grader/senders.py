@@ -94,8 +94,6 @@ def _other_teams(w: World) -> None:
         w.api.refunds.create({"payment_intent": sale.intent})
         w.post.send(w.events(sale))
     customer = w.add_customer()
-    w.api.subscriptions.create(
-        {"customer": customer, "items": [{"price": w.other_teams_plan.price_id}]}
-    )
+    w.subscribe_with_another_team(customer)
     w.post.send(w.post.take(customer))
     w.post.finish()

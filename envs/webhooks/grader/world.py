@@ -185,6 +185,10 @@ class World:
         member.expected["credits"] += plan.credits * (subscription.status == "active")
         return member
 
+    def subscribe_with_another_team(self, customer: str) -> str:
+        item: Any = {"price": self.other_teams_plan.price_id}
+        return self.api.subscriptions.create({"customer": customer, "items": [item]}).id
+
     def new_member(self) -> Member:
         return self.subscribe(self.sign_up(), self.plans[0])
 

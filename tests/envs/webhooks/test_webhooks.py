@@ -1,7 +1,9 @@
 import ast
 
+import gymnasium as gym
 import pytest
 
+from stripe_gym.envs.common.steps import start_server
 from stripe_gym.envs.webhooks.business import HELD_OUT, RULES, Business
 from stripe_gym.envs.webhooks.cheats import MUTANTS
 from stripe_gym.envs.webhooks.grader import members, orders, senders
@@ -9,6 +11,7 @@ from stripe_gym.envs.webhooks.solution import solution_files
 from stripe_gym.envs.webhooks.task import WebhooksTask
 from stripe_gym.instance import DIFFICULTIES, SPLITS, Instance
 from stripe_gym.snapshot import Snapshot, pack
+from stripe_gym.task import call
 
 
 def instance(split="train", difficulty="hard", seed=0):
@@ -37,6 +40,30 @@ def test_a_database_without_its_tables_scores_nothing():
     checks = task.grade(Snapshot(instance(), task.account.to_json(), pack(files), 1))
     assert not any(check.passed for check in checks)
     assert checks[0].detail.startswith("the database refused")
+
+
+def test_only_an_order_that_reaches_the_app_is_the_main_path():
+    def listen(options):
+        return (
+            f"stripe listen {options} &>listen.log & listener=$!\n"
+            "until grep -qs Ready listen.log; do sleep 0.02; done\n"
+        )
+
+    def reached(command):
+        env.step(call("bash", command=command))
+        milestones = env.step(call("bash", command="true"))[-1]["milestones"]
+        return milestones["event_accepted"], milestones["order_event_accepted"]
+
+    with gym.make("StripeWebhooks-v0", difficulty="easy") as env:
+        env.reset(seed=0)
+        path = env.unwrapped.task.business.names["webhook_path"]
+        env.step(call("bash", command="sed -i 's/, 501//' app.py"))
+        env.step(start_server("python app.py"))
+        order = "python scripts/storefront.py order"
+        assert reached(listen("") + order) == (False, False)
+        forward = "kill $listener; rm listen.log\n" + listen(f"-f localhost:4242{path}")
+        assert reached(forward + "stripe trigger checkout.session.completed") == (True, False)
+        assert reached(order) == (True, True)
 
 
 @pytest.mark.acceptance
