@@ -87,6 +87,7 @@ _PAID_ONLY = '"invoice": invoice.id, "status": "paid"'
 _DEFAULT_CARD = "return customer.invoice_settings.default_payment_method"
 _ANY_CARD = "api.customers.payment_methods.list(customer.id).data"
 _DEFAULT_PRICE = "api.prices.retrieve(product.default_price)"
+_IF_ANY = "if product.default_price else None"
 _ALL_PRICES = 'api.prices.list({"product": product.id}).data'
 _PERIOD_END = 'subscription["items"].data[0].current_period_end'
 _PAID_AT = "api.charges.retrieve(intent.latest_charge).created"
@@ -122,6 +123,7 @@ MUTANTS = [
     _fix("tax", "the taxed amount", "tax.amount for", "tax.taxable_amount for"),
     _fix("price", "the oldest price", _DEFAULT_PRICE, f"{_ALL_PRICES}[-1]"),
     _fix("price", "the second newest price", _DEFAULT_PRICE, f"{_ALL_PRICES}[1]"),
+    _fix("price", "a default price assumed", f"{_DEFAULT_PRICE} {_IF_ANY}", _DEFAULT_PRICE),
     _fix("promo", "a coupon's id taken for it", _COUPON, "promotion_code.promotion.coupon"),
     _fix("promo", "the newest coupon", _COUPON, "api.coupons.list().data[0]"),
 ]

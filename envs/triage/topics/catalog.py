@@ -9,8 +9,12 @@ from stripe_gym.envs.triage.fixtures import Fixtures
 from stripe_gym.envs.triage.probes import Complaint, Probe, Topic
 
 
+def _product(f: Fixtures) -> str:
+    return str(f.api.products.create({"name": f.rng.choice(f.business.words["plans"])}).id)
+
+
 def _priced(f: Fixtures, name: str, amounts: Sequence[int], default: int) -> Probe:
-    product = f.api.products.create({"name": f.rng.choice(f.business.words["plans"])}).id
+    product = _product(f)
     prices = [f.price(amount, product=product) for amount in amounts]
     f.api.products.update(product, {"default_price": prices[default]})
     return Probe(name, f"{f.paths['products']}/{product}", fields={"amount": amounts[default]})
@@ -40,6 +44,9 @@ def _price_cases(f: Fixtures) -> Iterator[Probe]:
 
 def _price_guards(f: Fixtures) -> Iterator[Probe]:
     yield _priced(f, "a default price that is the newest", _falling_amounts(f, 2), 1)
+    product = _product(f)
+    f.price(f.amount(), product=product)
+    yield Probe("a product with no default price", f"{f.paths['products']}/{product}", status=409)
 
 
 def _code(f: Fixtures, active: bool = True, **off: Any) -> str:
