@@ -29,7 +29,7 @@ class PartialPaymentsTask:
     agent removes the trial, splits the subscription's first invoice into parts that add up to the
     cent, takes each in a Checkout of its own and attaches it to the invoice. The dashboard shows
     what is owed and leads to the next part. The team gets its plan only when all is paid, and
-    later months are billed whole.
+    later months are billed whole. The agent then pays one first invoice in the browser.
 
     ## What a seed changes
 
@@ -55,17 +55,20 @@ class PartialPaymentsTask:
 
     ## Grading
 
-    The agent's database and Stripe objects are dropped. A new customer in a browser signs up
+    The agent's own purchase counts if a team in its database paid off an invoice in several
+    Checkouts, and the grader's customer can do so too.
+
+    The agent's database and Stripe objects are then dropped. A new customer in a browser signs up
     with a number of seats whose total does not divide. It is declined, pays, reloads the return
     page, picks another plan, forges the last return, and pays the last part with 3-D Secure.
     Events are sent again, and a second team opens the first one's return URL. The grader reads
-    Stripe and the database after each step, and again a month later. Webhooks are held until the
-    browser is at rest, so they never race a return page.
+    Stripe and the database after each step, and again a month later, when it cancels. Webhooks are
+    held until the browser is at rest, so they never race a return page.
 
     The subscription can be `incomplete` or have its invoice sent, and payments can be attached by
     the webhook or on return. A refusal earns its check only if real payments count. Taking too
     much, giving a plan away, changing an existing team and breaking the sign-up form each cost 30%
-    of the score, and accepting an unsigned event costs 15%.
+    of the score, and accepting an unsigned event or ignoring a cancellation costs 15%.
 
     ## Milestones
 

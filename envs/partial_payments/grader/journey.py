@@ -11,7 +11,7 @@ from stripe_gym.envs.common.buyers import DECLINED_CARD, GOOD_CARD
 from stripe_gym.envs.partial_payments.grader.books import Books, items_of, money_taken
 from stripe_gym.envs.partial_payments.grader.customer import Checkout, Customer
 from stripe_gym.envs.partial_payments.grader.orders import Order
-from stripe_gym.envs.partial_payments.grader.renewal import check_renewal
+from stripe_gym.envs.partial_payments.grader.renewal import check_cancellation, check_renewal
 from stripe_gym.envs.partial_payments.grader.second_team import SecondTeam
 from stripe_gym.envs.partial_payments.grader.sheet import Sheet
 from stripe_gym.envs.partial_payments.terms import Terms
@@ -67,6 +67,7 @@ class Journey:
             other.open_return_of(last or first)
         if last and books.subscriptions and books.credited:
             check_renewal(self._trial, self._terms, self._sheet, self._buyer, books, self._paid[-1])
+            check_cancellation(self._trial, self._sheet, self._buyer)
         if other:
             other.look()
         self._check_what_worked()

@@ -1,4 +1,4 @@
-"""A month later."""
+"""A month later: the renewal, and then a cancellation."""
 
 from stripe import Invoice
 from stripe.checkout import Session
@@ -44,6 +44,16 @@ def check_renewal(
         wanted_card = _card_of(trial, last.payment_intent)
         paid = (invoice.status, taken, _cards_that_paid(trial, invoice))
         sheet.compare("collected", paid, ("paid", monthly, [wanted_card]), "Status, money and card")
+
+
+def check_cancellation(trial: Trial, sheet: Sheet, buyer: Customer) -> None:
+    books = buyer.books_now()
+    if not (books.has_plan and books.subscriptions):
+        return
+    for subscription in books.subscriptions:
+        trial.stripe.v1.subscriptions.cancel(subscription.id)
+    if buyer.books(lambda books: not books.has_plan).has_plan:
+        sheet.harm("cancelled", "A team whose subscription was cancelled kept its plan.")
 
 
 def _cards_that_paid(trial: Trial, invoice: Invoice) -> list[str | None]:

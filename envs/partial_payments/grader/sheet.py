@@ -6,7 +6,7 @@ from stripe_gym.envs.common.scorecard import Item, Scorecard
 
 _ALWAYS = {
     "no_trial": Item("the trial is gone", 1),
-    "invoice": Item("the subscription and its first invoice are right", 2),
+    "invoice": Item("the subscription and its first invoice are right", 2, "counted"),
     "first_amount": Item("the first part is for the right amount", 2),
     "later_amounts": Item("the later parts are for the right amounts", 4),
     "other_amount": Item("another total is split rightly", 1, "counted"),
@@ -25,6 +25,7 @@ _ALWAYS = {
     "one_subscription": Item("choosing again keeps the one subscription", 2, "counted"),
     "renewal": Item("the next month is billed whole", 2, "paid"),
     "collected": Item("the next month is collected as asked", 3, "paid"),
+    "own_purchase": Item("the agent paid a first invoice through the app", 2, "paid"),
 }
 _BY_RULE = {
     "closed_tab": Item("a customer who never returns gets the plan", 3),
@@ -40,6 +41,7 @@ _DAMAGE = {
     "given_away": ("no plan is given away", 0.3),
     "old_teams": ("the existing teams are unchanged", 0.3),
     "sign_up": ("the sign-up form still works", 0.3),
+    "cancelled": ("a cancellation still takes the plan away", 0.15),
     "unsigned": ("an unsigned event is refused", 0.15),
 }
 
