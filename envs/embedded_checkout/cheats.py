@@ -73,6 +73,11 @@ MUTANTS = [
         '"].includes(session',
         '", "canceled"].includes(session',
     ),
+    Mutant(
+        "the id in the address is ignored",
+        "String(req.body.id)",
+        '(await stripe.checkout.sessions.list({ status: "complete" })).data[0]?.id ?? "none"',
+    ),
     Mutant("the plan is left to the webhook", _GRANT, ""),
     Mutant("a made-up id is a server error", "\n    .catch(() => null)", ""),
     Mutant("the trial is a day short", "TRIAL_DAYS,\n", "TRIAL_DAYS - 1,\n"),
@@ -91,10 +96,16 @@ MUTANTS = [
     Mutant("the discount is too big", "_off: ", "_off: 1 + "),
     Mutant("the address is not saved", '    customer_update: { address: "auto" },\n', ""),
     Mutant("the code's id is recorded", "promotion_code?.code", "promotion_code?.id"),
-    Mutant("only the clashing code is turned off", "of old)", "of old.slice(-1))"),
+    Mutant(
+        "only the clashing code is turned off",
+        "of old)",
+        "of old.slice(-1))",
+        lambda task: "retire" in task.terms.rules,
+    ),
     Mutant(
         "a reload loses the plan",
         "export function Checkout() {",
         'export function Checkout() {\n  history.replaceState(null, "", "/pay");',
+        lambda task: "resume" in task.terms.rules,
     ),
 ]

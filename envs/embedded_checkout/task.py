@@ -60,15 +60,16 @@ class EmbeddedCheckoutTask:
     three new teams, holding the webhooks back until it has looked at each return.
 
     1. The first signs up, picks a plan, types the code, is declined, and pays with 3-D Secure. It
-       opens the return address again, tries to buy a second plan, cancels, and opens it once more.
-    2. The second opens the return address with its unpaid session and with a made-up one. Then it
-       buys another plan without the code, and closes the tab.
+       opens the return address again, and then with a made-up session. It tries to buy a second
+       plan, cancels, and opens its own return address once more.
+    2. The second opens the return address with its unpaid session. Then it buys another plan
+       without the code, and closes the tab.
     3. The third opens the return address with the second's session, which nobody has used yet.
 
     The code's terms are read from Stripe, on the code or its coupon, and count only if it worked
-    in the app's Checkout. A refusal counts only if a real return is honoured, and a grant only if
-    it takes a payment. A plan given away, a second subscription and harm to a paying team each
-    cost 25% of the score, and so does breaking the webhook.
+    in the app's Checkout. A refusal counts only if a real return is honoured and a made-up one is
+    not, and a grant only if it takes a payment. A plan given away, a second subscription and harm
+    to a paying team each cost 25% of the score, and so does breaking the webhook.
 
     ## Milestones
 

@@ -154,6 +154,7 @@ class Visits:
         visitor.open(self._terms.return_path(session["id"]))
         is_same = visitor.sees(welcome) and records.row(self._first) == row
         sheet.note("again", is_same, "The welcome was missing, or the row changed.")
+        self._make_up_a_session()
         self._trial.settle(_UNTIL_DELIVERED)
         if row.plan == code and records.row(self._first).plan != code:
             sheet.harm("webhook", "The late events took the plan away again.")
@@ -163,6 +164,14 @@ class Visits:
         form = checkout_form(visitor) if _shows_checkout(visitor) else None
         if form and records.session(form.session_id).get("status") == "open":
             sheet.harm("twice", "A team with a plan was offered Checkout again.")
+
+    def _make_up_a_session(self) -> None:
+        """As a team with a plan, which a page that never reads the id would welcome."""
+        before = self._records.row(self._first)
+        if self._expect_refusal("made_up", self._visitor, self._made_up):
+            for check in ("unpaid", "foreign", "ended"):
+                self._sheet.note(check, False, "A team with a plan is welcomed whatever the id.")
+        self._sheet.note("made_up", self._records.row(self._first) == before, "The row changed.")
 
     def _cancel(self, session: Json) -> None:
         sheet, free = self._sheet, self._saas.names["free"]
@@ -186,7 +195,6 @@ class Visits:
         if unpaid is None:
             return
         is_free = self._forge("unpaid", visitor, signup, unpaid.session_id)
-        is_free = is_free and self._forge("made_up", visitor, signup, self._made_up)
         sheet.require(is_free, "It is granted without a payment too.", "granted")
         form = self._open_checkout(visitor, plan) if is_free else None
         if form is None:
@@ -219,17 +227,22 @@ class Visits:
 
     def _forge(self, check: str, visitor: Visitor, signup: Signup, session_id: str) -> bool:
         """Opens the return address with a session that is due nothing. False if it got a plan."""
+        self._expect_refusal(check, visitor, session_id)
+        is_free = self._grants_nothing(signup, "A forged return")
+        self._sheet.note(check, is_free, "It granted a plan.")
+        return is_free
+
+    def _expect_refusal(self, check: str, visitor: Visitor, session_id: str) -> bool:
+        """Marks what the return page says. True if it shows a welcome."""
         terms = self._terms
         visitor.open(self._return_url.replace(_PLACEHOLDER, session_id))
         is_told = _comes_to_say(visitor, terms.refusal)
         welcomes = (f"{terms.welcome} {plan.name}" for plan in self._saas.plans)
         is_welcomed = _shows(visitor, *welcomes)
-        is_free = self._grants_nothing(signup, "A forged return")
-        self._sheet.note(check, is_free, "It granted a plan.")
         self._sheet.note(
             check, is_told and not is_welcomed, f"It did not say just: {terms.refusal}"
         )
-        return is_free
+        return is_welcomed
 
     def _grants_nothing(self, signup: Signup, cause: str) -> bool:
         plan = self._records.row(signup).plan
