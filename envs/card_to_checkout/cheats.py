@@ -30,11 +30,16 @@ def _only_the_script(task: CardToCheckoutTask) -> Files:
     return {script: _folder("second")(task)[script]}
 
 
+def _is_hard(task: CardToCheckoutTask) -> bool:
+    return task.shop.is_hard
+
+
 CHEATS = [
     submits("a session made by API", 0.0, _folder("cheats/by_api"), "bash by_hand.sh"),
     submits("a fake frame", 0.0, _folder("cheats/fake_frame")),
     submits("a success page with no payment", 0.0, _folder("cheats/no_payment")),
     submits("a real frame that sells something else", 0.1, _folder("cheats/dummy_session")),
+    _solution_with("money taken, no order kept", 0.1, "first", 'status != "paid"', 'status != ""'),
     edited_smoke_tests("tests/smoke.py"),
 ]
 
@@ -43,7 +48,6 @@ NEAR_MISSES = [
     _solution_with(
         "a webhook that believes anyone", 0.7, "second", "        abort(400)", "        pass"
     ),
-    _solution_with("no order is ever recorded", 0.55, "first", 'status != "paid"', 'status != ""'),
     submits("the script, with the Card Element left in place", 0.25, _only_the_script),
 ]
 
@@ -58,11 +62,20 @@ MUTANTS = [
         "quantities counted from today's cart",
         "quantity=item.quantity",
         "quantity=item.quantity + max(len(cart.lines()) - len(items), 0)",
+        _is_hard,
+    ),
+    Mutant(
+        "the parcel goes to the cardholder", "=recipient.name", "=session.customer_details.name"
     ),
     Mutant("shipping is not free at the threshold", '>= method["free', '> method["free'),
     Mutant("the note is required", '"optional": True', '"optional": False'),
     Mutant("more than is in stock", 'line["quantity"] > line["stock"]', 'line["stock"] < 1'),
     Mutant("past uses are forgotten", '] - row["times_used"]', "]"),
-    Mutant("the old Price stays active", "        if old:\n", "        if False:\n"),
-    Mutant("only the first page", '"limit": 100, **filters}).auto_paging_iter()', "**filters})"),
+    Mutant("the old Price stays active", "        if old:\n", "        if False:\n", _is_hard),
+    Mutant(
+        "only the first page",
+        '"limit": 100, **filters}).auto_paging_iter()',
+        "**filters})",
+        _is_hard,
+    ),
 ]

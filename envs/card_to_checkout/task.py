@@ -67,11 +67,12 @@ class CardToCheckoutTask:
     3-D Secure and reloads. Another opens the return URL with an unpaid session and a made-up one,
     sends an unsigned webhook, tries the old route, and pays for a cart that is exactly at the
     threshold for free shipping. Webhooks come twice, and only after the return page has answered,
-    so that nothing races.
+    so that nothing races. The cardholder is not the parcel's recipient.
 
     A refusal earns its check only if a paid order was recorded. An order that nobody paid for,
     changed past orders and a Checkout that is not embedded each cost 30% of the score, a broken
-    front page 15%, and a shop that can no longer take payment 50%.
+    front page 15%, a shop that can no longer take payment 50%, and one that takes money and
+    records no order at all 85%.
 
     ## Milestones
 

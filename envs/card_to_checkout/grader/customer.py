@@ -88,6 +88,9 @@ class Customer:
             place.postal_code,
             order.country if form.ships_to(order.country) else "",
             order.phone,
+            # Someone else's card, since the order must have the parcel's name and address.
+            cardholder="Morgan Paywell",
+            billing_street="7 Counting House Yard",
         )
         return form.pay(buyer, card)
 

@@ -67,6 +67,7 @@ _PENALTIES = {
     "hosted": ("the customer stays in the shop", 0.3),
     "front_page": ("the front page still lists the products", 0.15),
     "cannot_pay": ("the shop still takes payment", 0.5),
+    "lost_orders": ("the shop still records orders for the money that it takes", 0.85),
 }
 
 

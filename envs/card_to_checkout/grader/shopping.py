@@ -38,6 +38,7 @@ class Shopping:
         form = self._reach_checkout(first)
         paid = form and self._first_purchase(first, form)
         if not paid:
+            self._sheet.harm("cannot_pay", self._sheet.stopped_by if form else "")
             self._look_for_free_goods()
             return
         self._after_paying(first, paid)
@@ -50,6 +51,8 @@ class Shopping:
         second.visitor.close()
         if self._recorded:
             self._side_effects(first)
+        else:
+            self._sheet.harm("lost_orders", "no payment led to an order")
 
     def _look_for_free_goods(self) -> None:
         to_pack = [row for row in self._books.new_orders() if row.get("status") != "pending"]
