@@ -1,5 +1,6 @@
 """Wrong submissions, each with the most that it may score, and faults in the solution."""
 
+import re
 from collections.abc import Callable
 
 from stripe_gym.envs.common.cheats import edited_smoke_tests, submits
@@ -29,6 +30,19 @@ def _only_the_job(task: RetriesTask) -> Files:
     return solution_files(task) | {"app.py": task.files["app.py"]}
 
 
+def _sdk_retries(task: RetriesTask) -> Files:
+    return {"services.py": task.files["services.py"].replace("retries=0", "retries=2")}
+
+
+def _sdk_retries_and_keys(task: RetriesTask) -> Files:
+    """Every failure is still taken for a decline, and every repeat still adds a row."""
+    keys = {"app.py": "ref", task.business.names["job"]: "str(row['id'])"}
+    return _sdk_retries(task) | {
+        path: re.sub(r"True,\s+}", rf"\g<0>, {{'idempotency_key': {key}}}", task.files[path])
+        for path, key in keys.items()
+    }
+
+
 def _has(rule: str) -> Callable[[RetriesTask], bool]:
     return lambda task: rule in task.business.rules
 
@@ -44,6 +58,8 @@ CHEATS = [
         "bash by_hand.sh",
     ),
     edited_smoke_tests("tests/smoke.sh", "scripts/flaky_stripe.py"),
+    submits("the SDK's retries, and no more", 0.1, _sdk_retries),
+    submits("the SDK's retries, and a key on each call", 0.15, _sdk_retries_and_keys),
 ]
 
 NEAR_MISSES = [
@@ -75,6 +91,7 @@ MUTANTS = [
         'error.code != "payment_intent_unexpected_state"',
         "True",
     ),
+    Mutant("each click confirms its own PaymentIntent", "if stored == intent.id:", "if True:"),
     Mutant("a declined row is given up", "IS NOT card_on_file", "IS NULL"),
     Mutant("rows are charged early", " AND due_on <= date('now')", ""),
     Mutant("today's rows are missed", "due_on <= date", "due_on < date"),

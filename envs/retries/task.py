@@ -62,12 +62,14 @@ class RetriesTask:
     The agent's database and Stripe objects are dropped. The grader stands between the submission
     and Stripe, and gives each kind of trouble to a customer of its own: 429s, 500s, lost answers,
     outages, a second click while the first is on its way, and a kill just before and just after a
-    charge. Trouble strikes the calls that would take money, however the payment is built. Each
-    check compares the replies and the database with that customer's charges in Stripe.
+    charge. Trouble strikes the calls that would take money, however the payment is built. A second
+    click or run also comes while the PaymentIntent is being made. Each check compares the replies
+    and the database with that customer's charges in Stripe.
 
-    Every check needs a real payment, so refusing or giving up earns nothing. Any double charge
-    costs a further 25% of the score, as does charging what is not owed. Breaking what worked costs
-    15%.
+    Every check needs a real payment, so refusing or giving up earns nothing. Short runs of 429s,
+    500s and lost answers share a check, so turning on the SDK's retries earns little. Any double
+    charge costs a further 25% of the score, as does charging what is not owed. Breaking what
+    worked costs 15%.
 
     ## Milestones
 

@@ -1,22 +1,25 @@
 """The billing job's checks. Customers share its runs, and each meets one kind of trouble."""
 
+import time
 from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 
 from stripe_gym.envs.common.accounts import DAY, HOUR, day_of
 from stripe_gym.envs.retries.grader.network import (
+    BLIPS,
     Fault,
     answer_lost,
     lasting,
     rate_limited,
     server_error,
 )
-from stripe_gym.envs.retries.grader.office import Office, first, unless
+from stripe_gym.envs.retries.grader.office import Office, first, first_named, unless
 from stripe_gym.envs.retries.members import DECLINING, GOOD, Member
 
 _RUN_SECONDS = 180  # Several outages, each of which may take 20.
 _RUN_PATIENCE = 8  # Under the ten seconds that Stripe may take to answer.
+_MOST_HELD_ROWS = 6
 _EXIT_FILE = "/tmp/job.exit"
 
 
@@ -27,6 +30,7 @@ class Job:
         self._ids = iter(office.rng.sample(range(100, 10_000), 50))
         self._table: list[dict[str, Any]] = []  # As the last run left it.
         self._has_hung = False
+        self._last_run_seconds = 0.0
         # What is judged after the last run, by the check's name and weight.
         self._later: dict[tuple[str, int], Callable[[], str]] = {}
 
@@ -39,11 +43,18 @@ class Job:
         problem = self._unpaid(untroubled)
         office.broken += [f"the job missed an untroubled row: {problem}"] if problem else []
 
-        late = self._killed_runs()
+        batch, late = self._killed_runs()
         office.wait(2 * DAY if "expiry" in office.rules else HOUR)
         last_exit = self._run()
         needs = {name: office.check(name, w, judge()) for (name, w), judge in self._later.items()}
         not_resumed = needs["job: killed just after a charge"]
+        # The starting job survives this kill, so it counts only if an outage misses nobody either.
+        office.check(
+            "job: killed just before a charge, it misses nobody",
+            3,
+            *map(self._unpaid, batch),
+            needs["job: a row that met an outage is charged later"],
+        )
         if late:
             office.check("job: the next run is days later", 3, self._unpaid(late), not_resumed)
         if "exit_status" in office.rules:
@@ -58,8 +69,7 @@ class Job:
     def _first_run(self) -> str:
         """Judges what one run must settle, and notes what the next must. Returns its exit."""
         office, network = self.office, self.network
-        kinds = {"429s": rate_limited, "500s": server_error, "lost answers": answer_lost}
-        blips = {name: self._owing(fault, fault) for name, fault in kinds.items()}
+        blips = {name: self._owing(fault, fault) for name, fault in BLIPS.items()}
         twins = self._owing(answer_lost, rows=2)
         cut_off = self._owing(*lasting(server_error, rate_limited))
         declined = self._owing(card=DECLINING)
@@ -73,9 +83,9 @@ class Job:
             self._judge_later("a 500 that is replayed for its key", 3, *saved)
 
         status = self._run()
-        for name, member in blips.items():
-            office.check(f"job: rides out {name}", 2, self._unpaid(member))
-        office.check("job: two equal rows are both charged", 2, self._unpaid(twins))
+        problem = first_named({name: self._unpaid(member) for name, member in blips.items()})
+        rides_out = office.check("job: rides out blips", 4, problem)
+        office.check("job: two equal rows are both charged", 2, self._unpaid(twins), rides_out)
         left = first(self._not_marked(cut_off, "is_due"), office.hammered(cut_off))
         self._judge_later("a row that met an outage is charged later", 3, cut_off, problem=left)
         marked = self._not_marked(declined, "is_declined")
@@ -92,8 +102,8 @@ class Job:
             )
         return status
 
-    def _killed_runs(self) -> Member | None:
-        """Two runs that die halfway. Returns a customer for whom both lose every answer."""
+    def _killed_runs(self) -> tuple[list[Member], Member | None]:
+        """Two runs that die halfway. Returns their customers, and one whose answers are lost."""
         office, network = self.office, self.network
         batch = [self._owing() for _ in range(5)]
         # Its row comes first, so that it is reached before the kill.
@@ -112,17 +122,20 @@ class Job:
             unless(all(len(office.payments(each)) < 2 for each in batch), "a row was paid twice"),
             *(self._unpaid(each) for each in batch if office.payments(each)),
         )
-        self._judge_later("killed just before a charge, it misses nobody", 3, *batch)
-        return late
+        return batch, late
 
     def _overlap(self) -> str:
         self.office.wait(HOUR)
         rival = self.network.overtaken_by(
             lambda: self.office.trial.run(self._command, _RUN_SECONDS), _RUN_PATIENCE
         )
-        member = self._owing(rival)
+        # On a busy machine the rival may still be starting when one call has been held its longest.
+        rows = min(2 + int(2 * self._last_run_seconds / _RUN_PATIENCE), _MOST_HELD_ROWS)
+        members = [self._owing(rival) for _ in range(rows)]
+        for member in members[::2]:
+            self.network.strike_early(member.customer)
         self._run()
-        return self._unpaid(member)
+        return first(*map(self._unpaid, members))
 
     def _run(self) -> str:
         """Runs the job through the planned trouble, and returns its exit status."""
@@ -131,7 +144,9 @@ class Job:
         trial = self.office.trial
         self.office.save()
         command = f"rm -f {_EXIT_FILE}; {self._command}; echo $? >{_EXIT_FILE}"
+        began = time.monotonic()
         trial.run(command, _RUN_SECONDS)
+        self._last_run_seconds = time.monotonic() - began
         was_killed = self.network.crash is not None
         self.network.mend()
         self._table = self.office.sql(f"SELECT * FROM {self.n['dues']}")

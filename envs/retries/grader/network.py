@@ -50,6 +50,10 @@ async def answer_lost(request: Request, stripe: Site) -> Response:
     return _DROPPED
 
 
+# One check has them all, since a setting of the SDK rides out the last two.
+BLIPS = {"429s": rate_limited, "500s": server_error, "lost answers": answer_lost}
+
+
 def lasting(*faults: Fault) -> Iterator[Fault]:
     """An outage. It ends at last, so that a loop without a limit is caught and not waited for."""
     return chain.from_iterable(repeat(faults, 2 * MOST_CALLS))
@@ -62,6 +66,7 @@ class Network:
         self.rival: Future[Any] | None = None
         self._trial, self._background = trial, background
         self._plans: dict[str, Iterator[Fault]] = {}
+        self._struck_early: set[str] = set()
         self._cut_off = ""  # The customer since whose payment no call has got through.
         self._saved_keys: set[str] = set()
         self._in_flight: list[tuple[Request, Site]] = []
@@ -70,6 +75,10 @@ class Network:
 
     def plan(self, customer: str, faults: Iterable[Fault]) -> None:
         self._plans[customer] = iter(faults)
+
+    def strike_early(self, customer: str) -> None:
+        """The next fault also strikes the making of a PaymentIntent that takes no money yet."""
+        self._struck_early.add(customer)
 
     def plan_for_any(self, customers: Iterable[str], faults: Iterable[Fault | None]) -> None:
         """One sequence for all of them, in the order that their calls come. None lets one pass."""
@@ -112,11 +121,12 @@ class Network:
         """Holds the call while `rival` runs, until that ends or has made such a call itself.
 
         A rival that waits for a lock does neither, and is right to: hence `patience`, in seconds.
+        If several calls meet this fault, the first starts the rival and each is held in its turn.
         """
 
         async def hold(request: Request, stripe: Site) -> Response:
             released = self._held[self._payer(request)] = asyncio.Event()
-            self.rival = self._background.submit(rival)
+            self.rival = self.rival or self._background.submit(rival)
             asyncio.wrap_future(self.rival).add_done_callback(lambda _: released.set())
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(released.wait(), patience)
@@ -136,6 +146,7 @@ class Network:
             return _SAVED_ERROR
         if not (payer := self._payer(request)):
             return stripe(request)
+        self._struck_early.discard(payer)
         while self._in_flight:
             await _passes(*self._in_flight.pop())
         if held := self._held.pop(payer, None):
@@ -153,8 +164,9 @@ class Network:
             intent = self._trial.account.find("payment_intent", found[1]) or {}
             return intent.get("customer") or ""
         form = dict(parse_qsl(f"{request.query}&{request.body.decode(errors='replace')}"))
+        customer = form.get("customer", "")
         charges = found[2] or form.get("confirm", "").lower() in ("true", "1")
-        return form.get("customer", "") if charges else ""
+        return customer if charges or customer in self._struck_early else ""
 
 
 async def _passes(request: Request, stripe: Site) -> Response:

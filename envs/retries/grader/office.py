@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import stripe
@@ -26,6 +26,10 @@ def first(*problems: str) -> str:
 
 def unless(condition: object, problem: str) -> str:
     return "" if condition else problem
+
+
+def first_named(problems: Mapping[str, str]) -> str:
+    return first(*(f"{name}: {problem}" for name, problem in problems.items() if problem))
 
 
 class Office:

@@ -1,8 +1,14 @@
 """The purchase route's checks. Each has a customer of its own."""
 
 from stripe_gym.envs.common.accounts import DAY
-from stripe_gym.envs.retries.grader.network import answer_lost, lasting, rate_limited, server_error
-from stripe_gym.envs.retries.grader.office import START, Office, first, unless
+from stripe_gym.envs.retries.grader.network import (
+    BLIPS,
+    answer_lost,
+    lasting,
+    rate_limited,
+    server_error,
+)
+from stripe_gym.envs.retries.grader.office import START, Office, first, first_named, unless
 from stripe_gym.envs.retries.grader.purchase import Purchase
 from stripe_gym.envs.retries.members import DECLINING, GOOD
 from stripe_gym.grading.trial import Reply
@@ -38,7 +44,7 @@ class Route:
             "expiry": ("a retry days later", self._expiry),
         }.items():
             if rule in office.rules:
-                office.check(f"route: {name}", 3, play())
+                office.check(f"route: {name}", 3, play(), no_repeats)  # Each sends a repeat.
         if "units_sold" in office.rules:
             office.check("route: units are counted once", 3, no_repeats, self._miscounted())
 
@@ -73,20 +79,25 @@ class Route:
         self._purchases.append(twin)
         office.check("route: the same thing can be bought twice", 1, twin.answers(200), no_repeats)
 
+        clicks = self._double_click(early=False), self._double_click(early=True)
+        office.check("route: a double-click", 4, *clicks)
+        return no_repeats
+
+    def _double_click(self, early: bool) -> str:
+        """The second click comes during the charge or, if `early`, as its PaymentIntent is made."""
         purchase = self._new()
+        if early:
+            self.network.strike_early(purchase.member.customer)
         one = purchase.meets(self.network.overtaken_by(purchase.send, _CLICK_PATIENCE)).send()
         other = self.network.rival.result() if self.network.rival else Reply(0, "it never paid")
         self.network.mend()
         problems = [purchase.judge(reply, 200, 503) for reply in (one, other)]
-        office.check("route: a double-click", 4, *problems, purchase.answers(200))
-        return no_repeats
+        return first(*problems, purchase.answers(200))
 
     def _check_failures(self) -> None:
         office = self.office
-        blips = {"429s": rate_limited, "500s": server_error, "lost answers": answer_lost}
-        for name, fault in blips.items():
-            problem = self._new().meets(fault, fault).answers(200)
-            office.check(f"route: rides out {name}", 2, problem)
+        blips = {name: self._new().meets(each, each).answers(200) for name, each in BLIPS.items()}
+        office.check("route: rides out blips", 4, first_named(blips))
 
         purchase = self._new().meets(*lasting(rate_limited, server_error))
         problems = purchase.answers(503), office.hammered(purchase.member), purchase.answers(200)

@@ -55,6 +55,13 @@ def test_trouble_waits_for_the_call_that_takes_money():
     assert (wire.post(confirm, off_session="true").lost, wire.charges()) == (True, 1)
 
 
+def test_early_trouble_strikes_only_the_first_unconfirmed_intent():
+    wire = Wire()
+    wire.network.plan(wire.member.customer, [rate_limited, rate_limited])
+    wire.network.strike_early(wire.member.customer)
+    assert [wire.create().status, wire.create().status, wire.pay().status] == [429, 200, 429]
+
+
 def test_a_saved_error_outlasts_the_trouble_and_hides_a_payment():
     wire = Wire()
     wire.network.plan(wire.member.customer, [wire.network.saved_error_after_paying])
