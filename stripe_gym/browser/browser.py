@@ -11,7 +11,7 @@ from playwright.async_api import Error
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from stripe_gym import runtime
-from stripe_gym.browser.chromium import ChromiumLease
+from stripe_gym.browser.chromium import Chromium, ChromiumLease
 from stripe_gym.browser.disturbances import LOST_FOCUS, NOTES, RE_RENDER, SLOW_FRAME, Disturbances
 from stripe_gym.browser.proxy import Proxy
 from stripe_gym.browser.tab import Tab
@@ -144,16 +144,29 @@ class Browser:
             async with asyncio.timeout(_ACTION_SECONDS):
                 await self._set_clock(tab)
                 return await action(tab)
-        except (TimeoutError, Error, RecursionError) as error:
-            if isinstance(error, Error) and await self._responds(tab):
+        except ToolError:
+            raise
+        except Exception as error:  # The errors of a dead Playwright have no type of their own.
+            if isinstance(error, TimeoutError | RecursionError) or not await self._responds(tab):
+                await self._close_tab()
+                raise PageHungError from error
+            if isinstance(error, Error):
                 raise ToolError(_explain(error)) from error
-            await self._close_tab()
-            raise PageHungError from error
+            raise
 
     async def _open_tab(self) -> Tab:
         chromium = await self._lease.chromium()
         if not self._tab or self._tab.context.browser is not chromium.browser:
-            self._stop_listening()
+            try:
+                self._tab = await self._new_tab(chromium)
+            except Exception:
+                self._tab = await self._new_tab(await self._lease.chromium(in_place_of=chromium))
+            self._clock_offset = None
+        return self._tab
+
+    async def _new_tab(self, chromium: Chromium) -> Tab:
+        self._stop_listening()
+        async with asyncio.timeout(_ACTION_SECONDS):
             port, self._stop_listening = await chromium.housing.listen(self._proxy.serve)
             context = await chromium.browser.new_context(
                 proxy={"server": f"socks5://127.0.0.1:{port}", "bypass": "<-loopback>"},
@@ -163,10 +176,9 @@ class Browser:
                 accept_downloads=False,
                 reduced_motion="reduce",
             )
-            context.set_default_timeout(_ELEMENT_SECONDS * 1000)
-            context.set_default_navigation_timeout(_NAVIGATION_SECONDS * 1000)
-            self._tab, self._clock_offset = Tab(context), None
-        return self._tab
+        context.set_default_timeout(_ELEMENT_SECONDS * 1000)
+        context.set_default_navigation_timeout(_NAVIGATION_SECONDS * 1000)
+        return Tab(context)
 
     async def _set_clock(self, tab: Tab) -> None:
         offset = self._now() - time.time()
@@ -178,14 +190,14 @@ class Browser:
         try:
             async with asyncio.timeout(_ELEMENT_SECONDS):
                 await (await tab.page()).evaluate("0")
-        except (TimeoutError, Error):
+        except Exception:
             return False
         return True
 
     async def _close_tab(self) -> None:
         if self._tab:
             context, self._tab = self._tab.context, None
-            with contextlib.suppress(Error, TimeoutError):
+            with contextlib.suppress(Exception):
                 await asyncio.wait_for(context.close(), _ACTION_SECONDS)
         self._stop_listening()
 

@@ -17,6 +17,7 @@ from stripe_gym.errors import SetupError
 from stripe_gym.sandbox import backends
 
 _LAUNCHER = Path(__file__).with_name("launch")
+_CLOSE_SECONDS = 60
 _FLAGS = [
     # Each of these closes a way past the episode's proxy.
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
@@ -42,10 +43,13 @@ class _Shared:
     def hold(self, lease: "ChromiumLease") -> None:
         self._leases.add(lease)
 
-    async def acquire(self, lease: "ChromiumLease", backend: backends.Backend) -> Chromium:
+    async def acquire(
+        self, lease: "ChromiumLease", backend: backends.Backend, broken: Chromium | None
+    ) -> Chromium:
         async with self._changing:
             self._leases.add(lease)
-            if not all(each.browser.is_connected() for each in self._running.values()):
+            running = self._running.values()
+            if broken in running or not all(each.browser.is_connected() for each in running):
                 await self._stop()
             if backend not in self._running:
                 self._running[backend] = await self._launch(backend)
@@ -78,7 +82,7 @@ class _Shared:
         playwright, self._playwright = self._playwright, None
         for browser, housing in running.values():
             with contextlib.suppress(Exception):  # A dead driver's errors have no type.
-                await browser.close()
+                await asyncio.wait_for(browser.close(), _CLOSE_SECONDS)
             await housing.close()
         if playwright:
             await playwright.stop()
@@ -104,8 +108,9 @@ class ChromiumLease:
     def __init__(self, sandbox: str | None = None) -> None:
         self._backend = sandbox or backends.wanted()
 
-    async def chromium(self) -> Chromium:
-        return await _shared(os.getpid()).acquire(self, backends.resolve(self._backend))
+    async def chromium(self, in_place_of: Chromium | None = None) -> Chromium:
+        backend = backends.resolve(self._backend)
+        return await _shared(os.getpid()).acquire(self, backend, in_place_of)
 
     async def browser(self) -> Browser:
         return (await self.chromium()).browser

@@ -3,10 +3,14 @@
 import contextlib
 import logging
 import os
+import subprocess
+import sys
 import threading
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
+import psutil
 import ray
 from ray.exceptions import RayError, RayTaskError
 
@@ -18,6 +22,7 @@ _LOCAL_CLUSTER: dict[str, Any] = {"include_dashboard": False, "object_store_memo
 
 _connecting = threading.Lock()
 _users_of_our_connection: set["Workers"] = set()
+_after_shutdown = contextlib.ExitStack()
 
 
 class WorkerLost(InfraError):
@@ -96,14 +101,29 @@ def _connect(user: Workers) -> None:
             os.environ.setdefault("RAY_raylet_start_wait_time_s", "180")  # For a busy machine.
             address = os.environ.get("RAY_ADDRESS")
             local = {} if address else _LOCAL_CLUSTER
+            before = set(psutil.Process().children())
             try:
                 ray.init(address or "local", logging_level=logging.WARNING, **local)
             except Exception as error:  # Ray raises some of these bare.
                 raise SetupError(f"Ray did not start (RAY_ADDRESS={address}): {error}") from error
             _users_of_our_connection.clear()
+            if local:
+                _end_agents_with_us(set(psutil.Process().children()) - before)
         elif not _users_of_our_connection:
             return
         _users_of_our_connection.add(user)
+
+
+def _end_agents_with_us(started: set[psutil.Process]) -> None:
+    agents: list[psutil.Process] = []
+    for process in started:
+        with contextlib.suppress(psutil.Error):
+            agents += process.children() if process.name() == "raylet" else []
+    script = Path(__file__).with_name("undertaker.py")
+    command = [sys.executable, "-P", str(script), *(str(agent.pid) for agent in agents)]
+    _after_shutdown.enter_context(
+        subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
+    )
 
 
 def _disconnect(user: Workers) -> None:
@@ -112,3 +132,4 @@ def _disconnect(user: Workers) -> None:
             _users_of_our_connection.remove(user)
             if not _users_of_our_connection:
                 ray.shutdown()
+                _after_shutdown.close()
