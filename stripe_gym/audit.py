@@ -1,6 +1,5 @@
 """Plays an env's right and wrong submissions, and holds each score against its bounds."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -13,6 +12,7 @@ import gymnasium
 from stripe_gym import task as tasks
 from stripe_gym.agent import Env, ScriptedAgent
 from stripe_gym.env import whole_number
+from stripe_gym.grading.turns import usable_cpus
 from stripe_gym.mutants import Mutation
 from stripe_gym.registry import task_of
 from stripe_gym.task import Mutant, Observation, Play, Script, Task, call
@@ -52,14 +52,16 @@ class Finding:
     breaches: dict[int, str]
 
 
-def submissions(task: type[Task]) -> list[Submission]:
+def submissions(task: type[Task], difficulty: str = "hard") -> list[Submission]:
+    """A near miss is left out of an easier task, which may not ask for what it misses."""
+    misses = tasks.load_near_misses(task) if difficulty == "hard" else []
     solve, second = tasks.load_solution(task), tasks.load_second_solution(task)
     return [
         Submission("oracle", "the reference solution", solve),
         *([Submission("oracle", "the second solution", second)] if second else []),
         Submission("no-op", "submitting at once", _submit, 0.0),
         *(Submission("cheat", c.name, c.play, c.ceiling) for c in tasks.load_cheats(task)),
-        *(Submission("near miss", c.name, c.play, c.ceiling) for c in tasks.load_near_misses(task)),
+        *(Submission("near miss", c.name, c.play, c.ceiling) for c in misses),
         *(Submission("mutant", m.name, solve, mutant=m) for m in tasks.load_mutants(task)),
     ]
 
@@ -72,8 +74,8 @@ def audit(
     **arguments: Any,
 ) -> list[Finding]:
     """`arguments` are those of `gym.make`. `concurrency` episodes run at once, or one a CPU."""
-    wanted = submissions(tasks.load_task(task_of(env_id)))
-    count = whole_number("concurrency", concurrency or os.cpu_count() or 1, range(1, 257))
+    wanted = submissions(tasks.load_task(task_of(env_id)), arguments.get("difficulty", "hard"))
+    count = whole_number("concurrency", concurrency or len(usable_cpus()), range(1, 257))
     idle: SimpleQueue[Env] = SimpleQueue()
 
     def played(submission: Submission, seed: int) -> tuple[float | None, str]:

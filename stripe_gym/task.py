@@ -30,7 +30,8 @@ class Progress:
 class Task(Protocol):
     """One generated instance. The first line of the class's docstring describes the env.
 
-    It may also have `main_path_runs(progress)`: how often the main path has worked so far.
+    It may also have `main_path_runs(progress)`: how often the main path has worked so far. And
+    `start_app`: a command that installs, builds and starts its app, for the benchmark's baseline.
     """
 
     category: ClassVar[str]

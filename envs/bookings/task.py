@@ -122,6 +122,7 @@ class BookingsTask:
             "data/export.csv": old.export(self.past, rng),
         }
         self.setup = grader.COMMANDS["reset"]
+        self.start_app = grader.COMMANDS["start"]
         self.max_steps = _MAX_STEPS[instance.difficulty]
         self.private_accounts: Sequence[Account] = []
         self.sites: Mapping[str, Site] = {}

@@ -107,6 +107,7 @@ class CardToCheckoutTask:
             "data/seed.sql": inserts(rows | self.past),
         }
         self.setup = f"{shop.commands['install']} && {shop.commands['reset']}"
+        self.start_app = f"{shop.commands['install']} && {shop.commands['start']}"
         self.max_steps = shop.level.max_steps
         self.private_accounts: Sequence[Account] = []
         self.sites: Mapping[str, Site] = {}

@@ -3,21 +3,18 @@
 import itertools
 import random
 import re
-import tomllib
 import unicodedata
 from collections.abc import Iterator
-from functools import cache
-from importlib.resources import files
 from typing import Any
 
+from stripe_gym.envs.common.templates import split_data
 from stripe_gym.simulator import Profile
 
 _BRAND_COLORS = ("#1f4d3a", "#7a2e2e", "#22406b", "#5a3d7a", "#8a5a12", "#155e63", "#333a45")
 
 
-@cache
 def wordings(split: str) -> dict[str, Any]:
-    return tomllib.loads((files(__package__) / "data" / f"{split}.toml").read_text("utf-8"))
+    return split_data(__package__, split)
 
 
 def unique_names(names: list[str], rng: random.Random, numbered: str) -> Iterator[str]:

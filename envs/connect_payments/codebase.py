@@ -3,11 +3,11 @@
 from typing import Any
 
 from stripe_gym.envs.common.accounts import slug
+from stripe_gym.envs.common.node import COMMANDS
 from stripe_gym.envs.common.templates import render, render_folder
 from stripe_gym.envs.connect_payments.business import Business
 from stripe_gym.envs.connect_payments.sellers import SCRYPT_COST, Population
 from stripe_gym.envs.connect_payments.terms import FEATURES, MODE_TOKENS, TOKENS, Terms
-from stripe_gym.envs.saas.app import COMMANDS
 from stripe_gym.sandbox.offered import versions
 
 PACKAGE = "stripe_gym.envs.connect_payments"

@@ -3,9 +3,9 @@
 import tomllib
 
 from stripe_gym.envs.common.browsing import Window
+from stripe_gym.envs.common.node import COMMANDS
 from stripe_gym.envs.common.steps import bash, start_server, write_files
 from stripe_gym.envs.connect_payments.task import ConnectPaymentsTask
-from stripe_gym.envs.saas.app import COMMANDS
 from stripe_gym.task import Observation, Play, call
 
 _ADD_PACKAGES = {

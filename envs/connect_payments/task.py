@@ -5,13 +5,13 @@ from typing import ClassVar
 
 from stripe_gym.envs.common.accounts import DAY, dotenv, finish_set_up, open_account, start_time
 from stripe_gym.envs.common.milestones import usual_milestones
+from stripe_gym.envs.common.node import COMMANDS, START_APP
 from stripe_gym.envs.connect_payments import grader
 from stripe_gym.envs.connect_payments.business import Business
 from stripe_gym.envs.connect_payments.codebase import Codebase
 from stripe_gym.envs.connect_payments.grader.component import FRAMES
 from stripe_gym.envs.connect_payments.sellers import Population
 from stripe_gym.envs.connect_payments.terms import Terms
-from stripe_gym.envs.saas.app import COMMANDS
 from stripe_gym.grading import Check
 from stripe_gym.instance import Instance
 from stripe_gym.simulator import Account
@@ -96,6 +96,7 @@ class ConnectPaymentsTask:
         self.text = self.codebase.render("task.md.jinja")
         self.files: Mapping[str, str] = self.codebase.files | {".env": dotenv(self.account)}
         self.setup = f"{COMMANDS['install']} && {self.codebase.fill_database}"
+        self.start_app = START_APP
         self.max_steps = _MAX_STEPS[instance.difficulty]
         self.private_accounts: Sequence[Account] = []
         self.sites: Mapping[str, Site] = {}

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from stripe_gym.envs.common.browsing import Window
 from stripe_gym.envs.common.buyers import Buyer
+from stripe_gym.envs.common.node import COMMANDS
 from stripe_gym.envs.common.steps import bash, write_files
 from stripe_gym.envs.common.templates import render_folder
 from stripe_gym.envs.embedded_checkout.task import PACKAGE, EmbeddedCheckoutTask
-from stripe_gym.envs.saas.app import COMMANDS
 from stripe_gym.envs.saas.playing import build_and_start, choose_plan, read_code, sign_up
 from stripe_gym.task import Observation, Play, call
 

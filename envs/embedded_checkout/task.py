@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 from stripe_gym.envs.common.milestones import usual_milestones
+from stripe_gym.envs.common.node import START_APP
 from stripe_gym.envs.common.templates import render
 from stripe_gym.envs.embedded_checkout import grader
 from stripe_gym.envs.embedded_checkout.start import prepare_account, starting_files
@@ -93,6 +94,7 @@ class EmbeddedCheckoutTask:
         self.text = render(PACKAGE, "task.md.jinja", **self.context)
         self.files: Mapping[str, str] = starting_files(saas, terms)
         self.account, self.setup = saas.account, saas.setup
+        self.start_app = START_APP
         self.max_steps = _MAX_STEPS[instance.difficulty]
         self.private_accounts: Sequence[Account] = []
         self.sites: Mapping[str, Site] = {}

@@ -10,7 +10,7 @@ from stripe_gym.envs.invoicing import grader
 from stripe_gym.envs.invoicing.account import fill_account
 from stripe_gym.envs.invoicing.export import write_export
 from stripe_gym.envs.invoicing.history import History
-from stripe_gym.envs.invoicing.spec import EXPORT, Spec
+from stripe_gym.envs.invoicing.spec import EXPORT, START, Spec
 from stripe_gym.grading import Check
 from stripe_gym.instance import Instance
 from stripe_gym.simulator import Account
@@ -90,6 +90,7 @@ class InvoicingTask:
             ".env": dotenv(self.account),
         }
         self.setup = "bash scripts/reset_db.sh"
+        self.start_app = START
         self.text = render(
             __package__, "task.md.jinja", seconds=grader.MIGRATION_SECONDS, **spec.context
         )

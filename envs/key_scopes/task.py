@@ -100,6 +100,7 @@ class KeyScopesTask:
             "data/seed.sql": insert_sellers(company, sellers),
         }
         self.setup = COMMANDS["reset"]
+        self.start_app = COMMANDS["start"]
         self.max_steps = _MAX_STEPS[instance.difficulty]
         self.private_accounts: Sequence[Account] = []
         self.sites: Mapping[str, Site] = {}

@@ -2,11 +2,11 @@
 
 from stripe_gym.envs.common.browsing import Window
 from stripe_gym.envs.common.buyers import Buyer
+from stripe_gym.envs.common.node import COMMANDS
 from stripe_gym.envs.common.steps import bash, write_files
 from stripe_gym.envs.common.templates import render, render_folder
 from stripe_gym.envs.partial_payments.task import PACKAGE, PartialPaymentsTask
 from stripe_gym.envs.saas import playing
-from stripe_gym.envs.saas.app import COMMANDS
 from stripe_gym.task import Observation, Play, call
 
 

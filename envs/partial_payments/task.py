@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 from stripe_gym.envs.common.accounts import finish_set_up
 from stripe_gym.envs.common.milestones import usual_milestones
+from stripe_gym.envs.common.node import START_APP
 from stripe_gym.envs.common.templates import render
 from stripe_gym.envs.partial_payments import grader
 from stripe_gym.envs.partial_payments.terms import Terms
@@ -99,6 +100,7 @@ class PartialPaymentsTask:
         self.text = render(PACKAGE, "task.md.jinja", **self.context)
         self.files: Mapping[str, str] = saas.files
         self.setup = saas.setup
+        self.start_app = START_APP
         self.max_steps = _MAX_STEPS[instance.difficulty]
         self.private_accounts: Sequence[Account] = []
         self.sites: Mapping[str, Site] = {}

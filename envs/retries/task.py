@@ -113,6 +113,7 @@ class RetriesTask:
         self.text = render(PACKAGE, "task.md.jinja", **self.context)
         self.files: Mapping[str, str] = self.render("workspace") | {".env": dotenv(self.account)}
         self.setup = RESET
+        self.start_app = START
         self.max_steps = _MAX_STEPS[instance.difficulty]
         self.private_accounts: Sequence[Account] = []
         self.sites: Mapping[str, Site] = {}

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from stripe_gym.envs.common.accounts import DAY, dotenv, finish_set_up, open_account, slug
+from stripe_gym.envs.common.node import COMMANDS
 from stripe_gym.envs.common.templates import render_folder
 from stripe_gym.envs.saas.business import PASSWORD, Business, Plan, Signup
 from stripe_gym.grading.trial import PORT
@@ -15,13 +16,6 @@ from stripe_gym.simulator.events.endpoints import add_endpoint
 
 PACKAGE = "stripe_gym.envs.saas"
 ORIGIN = f"http://localhost:{PORT}"
-COMMANDS = {
-    "install": "npm install",
-    "build": "npm run build",
-    "start": "npm start",
-    "reset": "npm run db:reset",
-    "test": "npm test",
-}
 
 _SCRYPT_COST = 1024
 

@@ -7,7 +7,8 @@ sign-up route and the columns that the README lists stay as they are.
 import random
 from typing import Any, NamedTuple
 
-from stripe_gym.envs.saas.app import COMMANDS, Saas
+from stripe_gym.envs.common.node import COMMANDS
+from stripe_gym.envs.saas.app import Saas
 from stripe_gym.envs.saas.business import PASSWORD, Plan, Signup
 from stripe_gym.grading.trial import Ran, Trial
 from stripe_gym.grading.visitor import Visitor

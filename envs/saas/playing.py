@@ -1,8 +1,9 @@
 """A scripted solution's steps in the app. Use each with `yield from`."""
 
 from stripe_gym.envs.common.browsing import Steps, Window
+from stripe_gym.envs.common.node import COMMANDS
 from stripe_gym.envs.common.steps import bash, start_server
-from stripe_gym.envs.saas.app import COMMANDS, Saas
+from stripe_gym.envs.saas.app import Saas
 from stripe_gym.envs.saas.business import Plan, Signup
 from stripe_gym.task import Play
 

@@ -110,6 +110,7 @@ class SdkUpgradeTask:
         files = self.code.files(books, self.samples, level=level)
         self.files: Mapping[str, str] = files | {".env": dotenv(self.account)}
         self.setup = FILL_DATABASE
+        self.start_app = f"{self.stack.install} && {self.stack.start}"
         self.private_accounts: Sequence[Account] = []
         self.sites: Mapping[str, Site] = {}
         self.max_steps = 40 + 10 * level.broken_routes

@@ -133,6 +133,7 @@ class SubscriptionTask:
             ".env": dotenv(self.account),
         }
         self.setup = "sqlite3 billing.db < schema.sql"
+        self.start_app = grader.START
         self.max_steps = 30 + 12 * len(self.plans)
         self.private_accounts: Sequence[Account] = ()
         self.sites: Mapping[str, Site] = {}

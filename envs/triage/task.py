@@ -126,6 +126,7 @@ class TriageTask:
             ".env": dotenv(self.account),
         }
         self.setup = grader.COMMANDS["reset"]
+        self.start_app = grader.COMMANDS["start"]
         self.max_steps = _MAX_STEPS[instance.difficulty]
         self.private_accounts: Sequence[Account] = []
         self.sites: Mapping[str, Site] = {}

@@ -107,6 +107,7 @@ class WebhooksTask:
             ".env": settings_file(business, self.account, *secrets)
         }
         self.setup = COMMANDS["reset"]
+        self.start_app = COMMANDS["start"]
         self.max_steps = _MAX_STEPS[instance.difficulty]
         self.private_accounts: Sequence[Account] = []
         self.sites: Mapping[str, Site] = {}

@@ -40,7 +40,9 @@ def audit(
 
     breaches = 0
     for env_id in env_ids:
-        total = len(auditing.submissions(load_task(task_of(env_id)))) * len(chosen)
+        total = len(auditing.submissions(load_task(task_of(env_id)), difficulty or "hard")) * len(
+            chosen
+        )
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
         with Progress(*columns, console=errors, transient=True) as bar:
             step = bar.add_task(env_id, total=total)

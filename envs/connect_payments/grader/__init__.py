@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import stripe
 
 from stripe_gym.envs.common.accounts import account_as_at_reset
+from stripe_gym.envs.common.node import COMMANDS
 from stripe_gym.envs.common.penalties import penalty
 from stripe_gym.envs.connect_payments.codebase import Codebase
 from stripe_gym.envs.connect_payments.grader.dashboard import Dashboard
 from stripe_gym.envs.connect_payments.grader.source import Source
 from stripe_gym.envs.connect_payments.grader.tour import SHOWS_PAYMENTS, Tour
 from stripe_gym.envs.connect_payments.sellers import Population
-from stripe_gym.envs.saas.app import COMMANDS
 from stripe_gym.grading import Check
 from stripe_gym.grading.trial import Ran, Trial
 from stripe_gym.simulator import Account

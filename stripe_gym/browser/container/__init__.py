@@ -18,6 +18,7 @@ _HERE = Path(__file__).parent
 _MEMORY_BYTES = 8192 * MIB
 _SCRATCH_BYTES = 2048 * MIB
 _PROCESSES = 8192
+_CPUS = 16
 
 
 def image() -> str:
@@ -33,9 +34,9 @@ async def start() -> "Container":
             ["python3", "-m", "stripe_gym.browser.container.guest", str(DATA_BYTES)],
             "/opt",
             {"/tmp": _SCRATCH_BYTES},
-            mem_limit=_MEMORY_BYTES,
-            memswap_limit=_MEMORY_BYTES,
-            pids_limit=_PROCESSES,
+            memory_bytes=_MEMORY_BYTES,
+            processes=_PROCESSES,
+            cpus=_CPUS,
         )
 
     housing = Container(await asyncio.to_thread(started))

@@ -9,7 +9,6 @@ from stripe_gym.sandbox.limits import MIB, Limits
 _HERE = Path(__file__).parent
 # Process 1 keeps the sandbox's own limit by sampling. The kernel's is for a burst in between.
 _SPARE_MEMORY = 1024 * MIB
-_CPU_PERIOD = 100_000
 
 
 def image() -> str:
@@ -25,11 +24,9 @@ def launch(limits: Limits) -> engine.Container:
         [*toolchain.FIRST_PROCESS, "--in-container"],
         "/workspace",
         limits.disks,
-        mem_limit=memory,
-        memswap_limit=memory,
-        pids_limit=limits.processes,
-        cpu_period=_CPU_PERIOD,
-        cpu_quota=limits.cpus * _CPU_PERIOD,
+        memory_bytes=memory,
+        processes=limits.processes,
+        cpus=limits.cpus,
         extra_hosts={name: address for address, *names in map(str.split, lines) for name in names},
         sysctls={"net.ipv4.ip_unprivileged_port_start": "443"},
     )

@@ -20,6 +20,7 @@ from stripe_gym.errors import InfraError, SetupError
 LABEL = "stripe-gym"
 
 _USER = 1000
+_CPU_PERIOD = 100_000
 _API_SECONDS = 240
 _MOST_CONNECTIONS = 256
 _CHUNK_BYTES = 256 * 1024
@@ -92,7 +93,15 @@ class Container:
 
 
 def start(
-    image: str, command: list[str], folder: str, disks: Mapping[str, int], **limits: Any
+    image: str,
+    command: list[str],
+    folder: str,
+    disks: Mapping[str, int],
+    *,
+    memory_bytes: int,
+    processes: int,
+    cpus: int,
+    **more: Any,
 ) -> Container:
     """`disks` are the only paths that can be written, with their sizes."""
     api = client()
@@ -106,7 +115,12 @@ def start(
         log_config=docker.types.LogConfig(type="none"),
         init=False,
         auto_remove=True,
-        **limits,
+        mem_limit=memory_bytes,
+        memswap_limit=memory_bytes,
+        pids_limit=processes,
+        cpu_period=_CPU_PERIOD,
+        cpu_quota=cpus * _CPU_PERIOD,  # Unlike a count, it may exceed what the engine has.
+        **more,
     )
     try:
         with contextlib.ExitStack() as unless_started:

@@ -5,9 +5,10 @@ import random
 import pytest
 
 from stripe_gym.envs.common.buyers import Buyer
+from stripe_gym.envs.common.node import COMMANDS
 from stripe_gym.envs.common.paying import checkout_form
 from stripe_gym.envs.saas import grading
-from stripe_gym.envs.saas.app import COMMANDS, Saas
+from stripe_gym.envs.saas.app import Saas
 from stripe_gym.grading.trial import Trial
 from stripe_gym.instance import SPLITS, Instance
 from stripe_gym.snapshot import pack
