@@ -5,7 +5,7 @@ import shutil
 import statistics
 import subprocess
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import partial
 
 import gymnasium
@@ -65,7 +65,7 @@ def _resident_bytes() -> int:
 
 def _reset_seconds(env_id: str, difficulty: str, rounds: int) -> float:
     seeds = itertools.count()
-    with gymnasium.make(env_id, difficulty=difficulty) as env:
+    with closing(gymnasium.make(env_id, difficulty=difficulty)) as env:
         return median_seconds(lambda: env.reset(seed=next(seeds)), rounds)
 
 

@@ -61,7 +61,7 @@ def _check_this_machine(backend: str, recipe: "Recipe") -> bool:
     from stripe_gym.sandbox import backends
 
     def episode() -> str:
-        with recipe.make() as env:
+        with contextlib.closing(recipe.make()) as env:
             return _episode(env)
 
     trials = {"programs": _programs, "namespaces": _namespaces, "Chromium": _chromium}

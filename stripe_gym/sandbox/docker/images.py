@@ -38,7 +38,7 @@ def _built(api: object, base: str, name: str, dockerfile: Path, sources: tuple[P
     tag = f"stripe-gym-{name}:{hashlib.sha256(base.encode() + context).hexdigest()[:16]}"
     with FileLock(lock_dir() / f"image-{name}.lock"):
         try:
-            engine.client().inspect_image(tag)
+            engine.client().inspect_image(tag)  # type: ignore[no-untyped-call]
         except ImageNotFound:
             if (saved := cache_dir() / _folder(tag) / _SAVED).is_file():
                 _load(saved)
@@ -64,7 +64,7 @@ def _folder(tag: str) -> str:
 
 def _load(saved: Path) -> None:
     with saved.open("rb") as archive:
-        for message in engine.client().load_image(archive):
+        for message in engine.client().load_image(archive):  # type: ignore[no-untyped-call]
             if "error" in message:
                 raise SetupError(f"Docker did not load {saved}: {message['error']}")
 

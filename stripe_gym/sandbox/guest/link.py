@@ -6,7 +6,7 @@ import json
 import os
 import struct
 import sys
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from typing import Any
 
 Fields = dict[str, Any]
@@ -38,7 +38,7 @@ class Link:
     def __init__(
         self,
         streams: Streams,
-        handlers: dict[str, Handler],
+        handlers: Mapping[str, Handler],
         dial: Callable[[int], Awaitable[Streams]],
     ) -> None:
         """`handlers` answer the other end's calls, and `dial` reaches a port for its tunnels."""
