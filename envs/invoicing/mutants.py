@@ -112,7 +112,7 @@ _SERVER = [
     Mutant(
         "an archived price is sold",
         "for price in everything(api.prices, active=True)",
-        "for price in everything(api.prices)",
+        "for price in (p for on in (True, False) for p in everything(api.prices, active=on))",
         _has("repricing"),
     ),
 ]
