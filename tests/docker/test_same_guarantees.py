@@ -4,10 +4,13 @@ import runpy
 from pathlib import Path
 
 TESTS = Path(__file__).parents[1]
-# It looks for the sandbox's processes among this one's children.
-ONLY_FOR_BUBBLEWRAP = {"test_a_server_does_not_outlive_its_episode"}
+# The first looks among this process's children, and the second is about the graders.
+ONLY_FOR_BUBBLEWRAP = {
+    "test_a_server_does_not_outlive_its_episode",
+    "test_every_grader_takes_what_is_left_for_it",
+}
 
-for file in ("sandbox/test_limits.py", "test_isolation.py"):
+for file in ("sandbox/test_limits.py", "test_isolation.py", "test_hostile_policies.py"):
     globals().update(
         (name, value)
         for name, value in runpy.run_path(str(TESTS / file)).items()
