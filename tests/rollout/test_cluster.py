@@ -61,3 +61,21 @@ def test_an_evaluation_joins_ray_address_and_outlives_a_node(tmp_path):
         cluster.shutdown()
     results = RunFolder(tmp_path / "run").results()
     assert sorted((each["seed"], each["score"]) for each in results) == [(n, 1) for n in range(6)]
+
+
+def test_doctor_tries_every_node_and_names_the_one_that_fails(monkeypatch):
+    node = {"num_cpus": 1, "object_store_memory": 1 << 27}
+    cluster = Cluster(initialize_head=True, head_node_args={**node, "include_dashboard": False})
+    try:
+        with monkeypatch.context() as patch:
+            patch.setenv("STRIPE_GYM_CHROMIUM", "/nowhere")
+            lacking = cluster.add_node(**node)
+        cluster.wait_for_nodes()
+        command = [sys.executable, "-m", "stripe_gym.cli", "doctor", "--ray"]
+        there = os.environ | {"RAY_ADDRESS": cluster.address}
+        done = subprocess.run(command, env=there, capture_output=True, text=True)
+    finally:
+        cluster.shutdown()
+    missing, working = sorted(done.stdout.splitlines())
+    assert done.returncode == 1 and working.startswith("ok")
+    assert lacking.node_id[:8] in missing and "needs Chromium" in missing

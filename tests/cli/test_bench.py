@@ -1,0 +1,47 @@
+"""What `bench` prints. No test here depends on how fast anything is."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from stripe_gym.bench.figure import Figure
+
+
+def bench(*arguments):
+    command = [sys.executable, "-m", "stripe_gym.cli", "bench", *arguments]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+def test_json_has_each_figure_beside_its_baseline():
+    printed = json.loads(bench("--only", "http", "--only", "step", "--json").stdout)
+    http, step = printed["figures"]
+    assert printed["format"] == 1
+    assert http["ratio"] == http["measured"] / http["baseline"]
+    assert http["met"] == (http["ratio"] >= http["target"])
+    # These tests have no Docker engine, and a figure without its baseline has no verdict.
+    assert step["measured"] > 0 and (step["baseline"], step["met"]) == (None, None)
+
+
+def test_an_unknown_figure_is_named():
+    done = bench("--only", "speed")
+    assert done.returncode == 2 and "not speed" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("aim", "baseline", "target", "ratio", "is_met"),
+    [
+        ("times faster", 10, 5, 5, True),
+        ("times faster", 8, 5, 4, False),
+        ("of its rate", 8, 0.35, 0.25, False),
+        ("of its rate", 4, 0.35, 0.5, True),
+        ("times as long", 1, 2, 2, True),
+        ("times as long", 0.5, 2, 4, False),
+        ("at most", None, 1, None, False),
+        ("at most", None, 3, None, True),
+    ],
+)
+def test_a_verdict_follows_from_the_aim(aim, baseline, target, ratio, is_met):
+    figure = Figure("it", "s", 2, "that" if baseline else "", baseline, aim, target)
+    assert (figure.ratio, figure.is_met) == (ratio, is_met)

@@ -1,0 +1,53 @@
+"""A prepared cache, on a node that has nothing else."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from stripe_gym.cache import cache_dir
+from stripe_gym.sandbox.bubblewrap import bubblewrap
+
+COMMAND = [sys.executable, "-m", "stripe_gym.cli"]
+ABSENT = ("/usr/lib/chromium", "/usr/share/fonts", "/etc/fonts", cache_dir())
+EVAL = "eval --agent oracle --difficulty easy --seeds 0:1 --workers 0 --out /tmp/run".split()  # noqa: SIM905
+ENVS = ("StripeEmbeddedCheckout-v0", "StripeSdkUpgradePython-v0")
+
+
+def on_a_bare_node(cache, *arguments):
+    """It is not root, and has no network, bubblewrap, Chromium or fonts. It can write only /tmp."""
+    mounts = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--tmpfs", "/tmp"]
+    mounts += [each for path in ABSENT if Path(path).is_dir() for each in ("--tmpfs", path)]
+    mounts += ["--ro-bind", "/dev/null", "/usr/bin/bwrap", "--ro-bind", cache, "/mnt"]
+    command = [*bubblewrap(), "--unshare-all", *mounts, *COMMAND, *arguments]
+    variables = {"STRIPE_GYM_CACHE": "/mnt", "HOME": "/nonexistent", "PATH": "/usr/bin"}
+    return subprocess.run(command, env=variables, capture_output=True, text=True)
+
+
+@pytest.mark.acceptance
+def test_it_is_moved_and_serves_episodes():
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder).chmod(0o755)
+        built, moved = Path(folder, "built here"), Path(folder, "moved")
+        subprocess.run([*COMMAND, "prepare", "--cache", built], check=True, umask=0o077)
+        subprocess.run(["cp", "--archive", built, moved], check=True)
+        subprocess.run(["rm", "--recursive", built], check=True)
+        checked = on_a_bare_node(moved, "doctor")
+        assert (checked.returncode, checked.stderr) == (0, ""), checked.stdout
+        played = on_a_bare_node(moved, *EVAL, *(f"--env={each}" for each in ENVS))
+        assert played.stdout.count("1.000") == len(ENVS), played.stdout + played.stderr
+
+
+def test_a_cache_that_cannot_be_made_is_named(tmp_path):
+    (tmp_path / "file").touch()
+    done = subprocess.run(
+        [*COMMAND, "prepare", "--cache", tmp_path / "file/cache"],
+        env=os.environ | {"COLUMNS": "500"},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 1
+    assert "Not a directory" in done.stderr and "Traceback" not in done.stderr
