@@ -106,14 +106,16 @@ def test_the_sandbox_reaches_no_listener_of_the_hosts(player, listeners):
     )
 
 
-def test_the_browser_reaches_no_listener_of_the_hosts(player, listeners):
+def test_the_browser_reaches_no_listener_of_the_hosts(player, listeners, sandbox):
+    # In a container WebRTC finds no interface to try, and waits for one for ever.
+    last_state = "gathering gathering" if sandbox == "docker" else "gathering complete"
     assert "Nothing answers" in player.browser_navigate(url=f"http://127.0.0.1:{listeners['tcp']}/")
     page = player.serve({"index.html": PROBE % listeners})
     for _ in range(900):
-        if "gathering complete" in page:
+        if last_state in page:
             break
         page = player.browser_snapshot()
-    assert "gathering complete" in page
+    assert last_state in page
 
 
 def test_the_browser_reads_no_host_file(player):

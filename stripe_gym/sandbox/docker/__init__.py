@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from docker.utils import version_lt
+
 from stripe_gym.sandbox import toolchain
 from stripe_gym.sandbox.docker import engine, images
 from stripe_gym.sandbox.limits import MIB, Limits
@@ -9,6 +11,7 @@ from stripe_gym.sandbox.limits import MIB, Limits
 _HERE = Path(__file__).parent
 # Process 1 keeps the sandbox's own limit by sampling. The kernel's is for a burst in between.
 _SPARE_MEMORY = 1024 * MIB
+_FIRST_WITH_IPV6_LOOPBACK = "1.45"  # The API of Docker 26.
 
 
 def image() -> str:
@@ -19,6 +22,9 @@ def image() -> str:
 def launch(limits: Limits) -> engine.Container:
     lines = (_HERE.parent / "image/etc/hosts").read_text().splitlines()
     memory = limits.memory_bytes + sum(limits.disks.values()) + _SPARE_MEMORY
+    sysctls = {"net.ipv4.ip_unprivileged_port_start": "443"}
+    if version_lt(engine.client().api_version, _FIRST_WITH_IPV6_LOOPBACK):
+        sysctls["net.ipv6.conf.lo.disable_ipv6"] = "0"  # So that ::1 works, as under bubblewrap.
     return engine.start(
         image(),
         [*toolchain.FIRST_PROCESS, "--in-container"],
@@ -28,5 +34,7 @@ def launch(limits: Limits) -> engine.Container:
         processes=limits.processes,
         cpus=limits.cpus,
         extra_hosts={name: address for address, *names in map(str.split, lines) for name in names},
-        sysctls={"net.ipv4.ip_unprivileged_port_start": "443"},
+        sysctls=sysctls,
+        dns=["127.0.0.1"],  # Or the host's own settings would show in /etc/resolv.conf.
+        dns_search=["."],
     )
