@@ -147,7 +147,7 @@ def _copy_python(root: Path) -> None:
 def copy_libraries(binaries: Iterable[Path], root: Path) -> set[Path]:
     # ldd fails on scripts, which need no libraries, and still lists the rest.
     listing = subprocess.run(["ldd", *binaries], capture_output=True, text=True, env={}).stdout
-    libraries = set(map(Path, re.findall(r"(/\S+) \(0x", listing)))
+    libraries = set(map(Path, re.findall(r"(?:\t| => )(/.+) \(0x", listing)))
     for library in sorted(libraries):
         if not (library.is_relative_to(root) or (root / "usr/lib" / library.name).exists()):
             shutil.copy(library, root / "usr/lib")

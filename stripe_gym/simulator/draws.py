@@ -17,7 +17,7 @@ class Draws:
     def text(self, purpose: str, length: int, alphabet: str) -> str:
         draw = self.counts[purpose] = self.counts.get(purpose, 0) + 1
         digest = hashlib.shake_256(b"%b%d]" % (_opening(self.seed, purpose), draw)).digest(length)
-        return digest.decode("latin-1").translate(_letter_of_each_byte(alphabet))
+        return digest.translate(_letter_of_each_byte(alphabet)).decode("latin-1")
 
     def copy(self, stream: str | None = None) -> "Draws":
         """With `stream`, what the copy draws is unrelated."""
@@ -34,5 +34,5 @@ def _opening(seed: str, purpose: str) -> bytes:
 
 
 @lru_cache(maxsize=64)
-def _letter_of_each_byte(alphabet: str) -> str:
-    return "".join(alphabet[byte % len(alphabet)] for byte in range(256))
+def _letter_of_each_byte(alphabet: str) -> bytes:
+    return bytes(ord(alphabet[byte % len(alphabet)]) for byte in range(256))

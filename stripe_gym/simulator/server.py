@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import logging
 import os
 import signal
@@ -21,6 +22,7 @@ from stripe_gym.simulator.standalone import Standalone
 
 _HOST = "127.0.0.1"
 _TICK_SECONDS = 1
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 
 def _is_our_fault(record: logging.LogRecord) -> bool:
@@ -74,6 +76,8 @@ async def _serve(listener: socket.socket, on_ready: Callable[[str], None]) -> No
     stopped = asyncio.Event()
     if threading.current_thread() is threading.main_thread():
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stopped.set)
+        # The process is ours, and what its accounts allocate is kept, so most collections are idle.
+        gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     courier = Courier()
     simulator = Standalone(base_url, courier.visit)
     runner = web.ServerRunner(make_server(simulator.respond), shutdown_timeout=1)

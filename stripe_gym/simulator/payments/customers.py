@@ -23,6 +23,7 @@ _TEXT_FIELDS = ("description", "email", "name", "phone")
 _EXTRA_NAMES = ("business_name", "individual_name")
 _MAX_LENGTHS = {"name": 256, "phone": 20, **dict.fromkeys(_EXTRA_NAMES, 150)}
 _MAX_TAX_IDS_AT_ONCE = 100
+_SAVED_AFTERWARDS = ("tax_id_data", "payment_method", "source", "default_source", "invoice_settings")
 
 _NOT_MODELLED = (
     "bank_account",
@@ -74,7 +75,7 @@ def create_customer(account: Account, params: Json) -> Json:
     customer["created"] = time_of(account, customer)
     _apply_changes(account, customer, params)
     check_count(params.get("tax_id_data"), _MAX_TAX_IDS_AT_ONCE, "tax_id_data")
-    account.add(customer)
+    stored = account.add(customer)
     for index, tax_id in enumerate(params.get("tax_id_data", [])):
         with nested_under("tax_id_data", index):
             add_tax_id(account, customer["id"], tax_id)
@@ -84,8 +85,9 @@ def create_customer(account: Account, params: Json) -> Json:
         # Within one request, a name such as `pm_card_visa` means one method.
         if customer["invoice_settings"]["default_payment_method"] == name:
             customer["invoice_settings"]["default_payment_method"] = method["id"]
-    customer = _save_with_defaults(account, customer, params)
-    return hooks.finish_customer(account, customer, None, params)
+    if not params.keys().isdisjoint(_SAVED_AFTERWARDS):
+        stored = _save_with_defaults(account, customer, params)
+    return hooks.finish_customer(account, stored, None, params)
 
 
 @route("v1.customers.retrieve")
