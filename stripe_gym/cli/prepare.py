@@ -29,6 +29,7 @@ def prepare(
     chromium = None if wants_docker else executable()  # It may lie in the usual cache.
     if cache:
         os.environ["STRIPE_GYM_CACHE"] = str(cache)
+    os.umask(0o022)  # The nodes may run as another user.
     docs.prepare()
     if chromium:
         toolchain.root_file_system()

@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 
 from stripe_gym.cache import cache_dir
-from stripe_gym.sandbox.bubblewrap import bubblewrap
 
 COMMAND = [sys.executable, "-m", "stripe_gym.cli"]
 ABSENT = ("/usr/lib/chromium", "/usr/share/fonts", "/etc/fonts", cache_dir())
@@ -19,10 +18,11 @@ ENVS = ("StripeEmbeddedCheckout-v0", "StripeSdkUpgradePython-v0")
 
 def on_a_bare_node(cache, *arguments):
     """It is not root, and has no network, bubblewrap, Chromium or fonts. It can write only /tmp."""
-    mounts = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--tmpfs", "/tmp"]
+    mounts = ["--ro-bind", "/", "/", "--dev", "/dev", "--bind", "/proc", "/proc", "--tmpfs", "/tmp"]
     mounts += [each for path in ABSENT if Path(path).is_dir() for each in ("--tmpfs", path)]
     mounts += ["--ro-bind", "/dev/null", "/usr/bin/bwrap", "--ro-bind", cache, "/mnt"]
-    command = [*bubblewrap(), "--unshare-all", *mounts, *COMMAND, *arguments]
+    user = ["--unshare-net", "--unshare-user", "--uid", "1234", "--gid", "1234"]
+    command = ["/usr/bin/bwrap", *user, *mounts, *COMMAND, *arguments]
     variables = {"STRIPE_GYM_CACHE": "/mnt", "HOME": "/nonexistent", "PATH": "/usr/bin"}
     return subprocess.run(command, env=variables, capture_output=True, text=True)
 
@@ -35,6 +35,7 @@ def test_it_is_moved_and_serves_episodes():
         subprocess.run([*COMMAND, "prepare", "--cache", built], check=True, umask=0o077)
         subprocess.run(["cp", "--archive", built, moved], check=True)
         subprocess.run(["rm", "--recursive", built], check=True)
+        assert subprocess.check_output(["find", moved, "!", "-perm", "-o=r"]) == b""
         checked = on_a_bare_node(moved, "doctor")
         assert (checked.returncode, checked.stderr) == (0, ""), checked.stdout
         played = on_a_bare_node(moved, *EVAL, *(f"--env={each}" for each in ENVS))
