@@ -25,7 +25,7 @@ OTHERS = [each for each in env_ids() if each != CHECKOUT]
 MOST_AT_ONCE = 64  # As in docs/performance.md.
 IDLE_SECONDS = 600
 LEAVE_A_MESS = (
-    "setsid nohup sleep 1000 &>/dev/null & stripe listen &>/dev/null & head -c 5M /dev/zero >/tmp/a;"
+    "setsid nohup sleep 1000 &>/dev/null & stripe listen &>/dev/null & head -c 5M /dev/zero >~/a;"
     "source .env; curl -s -u $STRIPE_SECRET_KEY: https://api.stripe.com/v1/customers -d name=A"
 )
 

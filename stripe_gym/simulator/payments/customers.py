@@ -23,7 +23,13 @@ _TEXT_FIELDS = ("description", "email", "name", "phone")
 _EXTRA_NAMES = ("business_name", "individual_name")
 _MAX_LENGTHS = {"name": 256, "phone": 20, **dict.fromkeys(_EXTRA_NAMES, 150)}
 _MAX_TAX_IDS_AT_ONCE = 100
-_SAVED_AFTERWARDS = ("tax_id_data", "payment_method", "source", "default_source", "invoice_settings")
+_SAVED_AFTERWARDS = (
+    "tax_id_data",
+    "payment_method",
+    "source",
+    "default_source",
+    "invoice_settings",
+)
 
 _NOT_MODELLED = (
     "bank_account",
