@@ -94,7 +94,9 @@ def temporary_files(tmp_path_factory, monkeypatch):
 
 def test_mixed_episodes_leave_nothing_behind(sandbox, episodes, new_processes, temporary_files):
     with gym.make(CHECKOUT, difficulty="easy", sandbox=sandbox) as env:
-        browse(env, 0)  # It starts the process's one I/O thread.
+        # A process starts its I/O thread once, and maps the docs' index once.
+        abandon(env, 0)
+        env.step(call("search_docs", query="refunds"))
     descriptors, draws = psutil.Process().num_fds(), random.Random(0)
     played, readings = Counter(), []
     with ExitStack() as stack:

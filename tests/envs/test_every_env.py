@@ -210,7 +210,9 @@ def test_the_oracle_scores_one_on_twenty_seeds(env_id, split, difficulty):
         played = [play(env, baselines.oracle, seed).trajectory for seed in range(20)]
     endings = [each["extra"] for each in played]
     assert {end["seed"]: failed(end) for end in endings if end["score"] != 1} == {}
-    assert all(end["claim"] == "works" and all(end["milestones"].values()) for end in endings)
+    for trajectory, end in zip(played, endings, strict=True):
+        is_shown = end["claim"] == "works" and all(end["milestones"].values())
+        assert is_shown, json.dumps([end["seed"], end["milestones"], trajectory["steps"][-6:]])
     if difficulty == "easy":
         most = max(map(runpy.run_path(ENV_PAGES)["count_tokens"], played))
         print(f"\n{env_id} {split}: at most {most} tokens")
