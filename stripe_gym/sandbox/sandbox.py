@@ -31,6 +31,8 @@ _SHELL_ENVIRONMENT = {
     "PAGER": "cat",
     "CURL_HOME": "/etc",
     "PYTHONUNBUFFERED": "1",
+    # Steps are so quick that an edit can keep a file's size and second, and so its old bytecode.
+    "PYTHONDONTWRITEBYTECODE": "1",
     "LD_PRELOAD": toolchain.FAKETIME,
     "FAKETIME_TIMESTAMP_FILE": "/run/clock",
     "FAKETIME_NO_CACHE": "1",

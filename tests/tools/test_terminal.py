@@ -69,3 +69,9 @@ def test_file_errors_name_their_cause_and_lose_nothing(player):
     player.sh("cat /dev/zero > filler")
     assert "No space left" in player.write_file(path="f", content="b" * 10_000)
     assert player.read_file(path="f") == "a a"
+
+
+def test_python_runs_an_edit_that_keeps_the_files_size_and_time(player):
+    run = "touch -d @1000 price.py; python -c 'import price'"
+    assert player.sh(f"echo 'print(1)' > price.py; {run}") == "1"
+    assert player.sh(f"echo 'print(2)' > price.py; {run}") == "2"
