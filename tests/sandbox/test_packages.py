@@ -110,7 +110,7 @@ def test_the_graded_workspace_leaves_out_what_was_installed():
     try:
         command = """
             npm install stripe && python -m venv any-name && mkdir app && touch app/routes.py &&
-            python -c 'import app.routes' && test -d app/__pycache__
+            python -m compileall -q app && test -d app/__pycache__
         """
         assert sandbox.shell(command, 60).status == 0
         with tarfile.open(fileobj=io.BytesIO(sandbox.stop_and_pack())) as archive:
