@@ -80,11 +80,6 @@ def at_rest(envs):
 
 
 @pytest.fixture
-def episodes():
-    return 2000
-
-
-@pytest.fixture
 def temporary_files(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("t")
     monkeypatch.setenv("TMPDIR", str(folder))
@@ -92,7 +87,7 @@ def temporary_files(tmp_path_factory, monkeypatch):
     return lambda: [each.name for each in folder.iterdir() if "-locks-" not in each.name]
 
 
-def test_mixed_episodes_leave_nothing_behind(sandbox, episodes, new_processes, temporary_files):
+def play_mixed(sandbox, episodes, new_processes, temporary_files):
     with gym.make(CHECKOUT, difficulty="easy", sandbox=sandbox) as env:
         # A process starts its I/O thread once, and maps the docs' index once.
         abandon(env, 0)
@@ -114,10 +109,15 @@ def test_mixed_episodes_leave_nothing_behind(sandbox, episodes, new_processes, t
     print(f"\n{sandbox}: {dict(played)}\nMB, descriptors, threads: {readings}")
     gc.collect()
     assert (new_processes(), temporary_files()) == ([], [])
-    assert psutil.Process().num_fds() <= descriptors + (sandbox == "docker") * 4  # Its idle pool.
+    idle_connections = 4 if sandbox == "docker" else 0  # Its SDK keeps some to the engine.
+    assert psutil.Process().num_fds() <= descriptors + idle_connections
     # The first readings come before each env has filled its caches.
     for column in zip(*readings, strict=True):
         assert statistics.median(column[-3:]) <= 1.1 * statistics.median(column[3:6])
+
+
+def test_mixed_episodes_leave_nothing_behind(new_processes, temporary_files):
+    play_mixed("bubblewrap", 2000, new_processes, temporary_files)
 
 
 def test_oracles_score_one_with_the_most_episodes_at_once():

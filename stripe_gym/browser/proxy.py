@@ -22,8 +22,16 @@ class Proxy:
         self._clients: set[asyncio.StreamWriter] = set()
         self._local_clients: set[asyncio.StreamWriter] = set()
         self._has_sandbox = True
+        self._server: asyncio.Server | None = None
+
+    async def start(self) -> str:
+        """Its address on the host's loopback, for a browser that is not one of ours."""
+        self._server = await asyncio.start_server(self.serve, "127.0.0.1", 0)
+        return f"socks5://127.0.0.1:{self._server.sockets[0].getsockname()[1]}"
 
     def close(self) -> None:
+        if self._server:
+            self._server.close()
         for client in self._clients:
             client.transport.abort()
 

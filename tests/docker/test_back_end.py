@@ -18,7 +18,7 @@ from stripe_gym.task import call
 
 ENV = "StripeCheckoutGym-v0"
 GALLERY = "https://gallery.test/"
-IN_CI = (ENV, "StripeConnectPayments-v0")
+IN_CI = (ENV, "StripeWebhooks-v0")
 TRAINER = """
 import gymnasium, stripe_gym
 from stripe_gym.task import call

@@ -117,6 +117,7 @@ def test_every_cheat_stays_under_its_ceiling(env_id):
         assert cheats_over_their_ceilings(env, seed=0) == {}
 
 
+@pytest.mark.acceptance
 @every_program
 def test_a_solution_that_is_built_differently_scores_one(env_id):
     with gym.make(env_id) as env:
