@@ -15,11 +15,11 @@ def bench(*arguments):
 
 
 def test_json_has_each_figure_beside_its_baseline():
-    printed = json.loads(bench("--only", "renewals", "--only", "step", "--json").stdout)
-    renewals, step = printed["figures"]
+    printed = json.loads(bench("--only", "listing", "--only", "step", "--json").stdout)
+    listing, _, step = printed["figures"]
     assert printed["format"] == 1
-    assert renewals["ratio"] == renewals["measured"] / renewals["baseline"]
-    assert renewals["met"] == (renewals["ratio"] <= renewals["target"])
+    assert listing["ratio"] == listing["measured"] / listing["baseline"]
+    assert listing["met"] == (listing["ratio"] <= listing["target"])
     # These tests have no Docker engine, and a figure without its baseline has no verdict.
     assert step["measured"] > 0 and (step["baseline"], step["met"]) == (None, None)
 
