@@ -84,10 +84,7 @@ class Episode:
         except (ToolError, DocsError) as error:
             channel, text = "error", str(error)
         self._bench.settle()
-        progress = Progress(self.account, self.gateway.pages_served, self.sandbox.listens(PORT))
-        for name, reached in runtime.call(lambda: self.task.milestones(progress)).items():
-            self.milestones[name] |= reached
-        if runtime.call(lambda: self.validation.has_new_run(progress)):
+        if runtime.run(self._note_progress()):
             self.validation.note_run()
         # A page can hold half of a surrogate pair, which no file or model API takes.
         return observation(**{channel: clip(text).encode(errors="replace").decode()})
@@ -120,6 +117,14 @@ class Episode:
 
     def close(self) -> None:
         self._parts.close()
+
+    async def _note_progress(self) -> bool:
+        """Whether the main path has run again. It is one visit to the I/O thread, for speed."""
+        app_is_up = await self.sandbox.is_taken(PORT)
+        progress = Progress(self.account, self.gateway.pages_served, app_is_up)
+        for name, reached in self.task.milestones(progress).items():
+            self.milestones[name] |= reached
+        return self.validation.has_new_run(progress)
 
     def _fill_disks(self, snapshot: Snapshot | None) -> None:
         if not snapshot:

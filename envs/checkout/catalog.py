@@ -59,11 +59,11 @@ class Catalog:
     ) -> None:
         """It moves the account's clock about, within a `YEAR` of the account's opening."""
         self._account = account
-        self._api: Any = sdk_client(account).v1
+        self._client = sdk_client(account)
         self._business = business
         self._rng = rng
         self._look_alikes = look_alikes
-        self._products: dict[tuple[str, str], Any] = {}
+        self._products: dict[tuple[str, str], Json] = {}
         self._campaigns = unique_names(business.words["campaigns"], rng, "{} {}")
 
     def amount(self, currency: str, lowest_cents: int, highest_cents: int) -> int:
@@ -94,24 +94,24 @@ class Catalog:
         name = f"{next(self._campaigns)} offer"
         self._some_time_after(self._account.created)
         first, second = self._rng.sample(self._discounts(currency, recurring), 2)
-        coupons = [self._api.coupons.create({"name": name, **terms}) for terms in (first, second)]
-        return str(self._rng.choice(coupons).id)
+        coupons = [self._create("coupons", {"name": name, **terms}) for terms in (first, second)]
+        return str(self._rng.choice(coupons)["id"])
 
     def new_promotion_code(self, currency: str, recurring: bool) -> str:
         """Creates a code, a switched-off one with the same text, and another for its coupon."""
         promotion = {"type": "coupon", "coupon": self.new_coupon(currency, recurring)}
         stem = next(self._campaigns).upper().replace(" ", "X")
         code, other = (f"{stem}{year}" for year in self._rng.sample(range(20, 40), 2))
-        self._api.promotion_codes.create({"promotion": promotion, "code": code, "active": False})
+        self._create("promotion_codes", {"promotion": promotion, "code": code, "active": False})
         created = {
-            text: self._api.promotion_codes.create({"promotion": promotion, "code": text})
+            text: self._create("promotion_codes", {"promotion": promotion, "code": text})
             for text in self._rng.sample([code, other], 2)
         }
-        return str(created[code].id)
+        return str(created[code]["id"])
 
     def new_shipping_rate(self, fields: Json) -> str:
         self._some_time_after(self._account.created)
-        return str(self._api.shipping_rates.create(fields).id)
+        return str(self._create("shipping_rates", fields)["id"])
 
     def _new_offer(self, kind: str, currency: str, interval: Interval | None) -> Offer:
         name, description = self._business.product_name(kind), self._business.description(kind)
@@ -138,10 +138,14 @@ class Catalog:
         if product not in self._products:
             fields = {"name": offer.name, "description": offer.description}
             self._some_time_after(self._account.created)
-            self._products[product] = self._api.products.create(fields)
-        self._some_time_after(self._products[product].created)
-        fields = {"product": self._products[product].id, **offer.price_fields()}
-        return str(self._api.prices.create({**fields, "active": offer.active}).id)
+            self._products[product] = self._create("products", fields)
+        self._some_time_after(self._products[product]["created"])
+        fields = {"product": self._products[product]["id"], **offer.price_fields()}
+        return str(self._create("prices", {**fields, "active": offer.active})["id"])
+
+    def _create(self, kind: str, fields: Json) -> Json:
+        """As plain data: making the SDK's objects would take a third of a reset."""
+        return dict(self._client.raw_request("post", f"/v1/{kind}", **fields).data)
 
     def _some_time_after(self, earliest: int) -> None:
         """Lists are sorted by date, and their order must say nothing of the pages."""

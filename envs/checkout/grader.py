@@ -32,6 +32,12 @@ def create_session(account: Account, params: Json) -> stripe.checkout.Session:
     return sessions.create(cast(Any, {"success_url": SUCCESS_URL, **given}))
 
 
+def create_own_session(account: Account, params: Json) -> Json:
+    """Quicker, but not for an agent's answer, whose keys it could take for the SDK's options."""
+    fields = {"success_url": SUCCESS_URL, **params}
+    return dict(sdk_client(account).raw_request("post", "/v1/checkout/sessions", **fields).data)
+
+
 def grade(account: Account, expected: Sequence[Counter[Fact]], snapshot: Snapshot) -> list[Check]:
     """`account` is as it was at reset. Each page has an equal share of the weight."""
     files = snapshot.files()

@@ -75,7 +75,7 @@ class CheckoutTask:
         self.account.forget_requests()
         self.account.forget_events()
         self._gallery = self.account.copy(instance.key("gallery"))
-        self._sessions = [grader.create_session(self._gallery, page) for page in self.answers]
+        self._sessions = [grader.create_own_session(self._gallery, page) for page in self.answers]
         self.private_accounts: Sequence[Account] = [self._gallery]
         self.sites: Mapping[str, Site] = {GALLERY_HOST: self._serve_gallery}
         self.files: Mapping[str, str] = {".env": f"STRIPE_SECRET_KEY={self.account.secret_key}\n"}
@@ -92,7 +92,7 @@ class CheckoutTask:
         calls = {
             (call.method, call.path) for call in progress.account.request_log if call.status == 200
         }
-        urls = {session.url for session in self._sessions}
+        urls = {session["url"] for session in self._sessions}
         return {
             "page_opened": bool(urls & progress.pages_served),
             "every_page_opened": urls <= progress.pages_served,
@@ -105,11 +105,11 @@ class CheckoutTask:
 
     def grade(self, snapshot: Snapshot) -> list[Check]:
         gallery = self._gallery.copy()  # Even a read goes into an account's log.
-        expected = [facts_of(gallery, session.id) for session in self._sessions]
+        expected = [facts_of(gallery, session["id"]) for session in self._sessions]
         return grader.grade(self.account, expected, snapshot)
 
     def _serve_gallery(self, request: Request) -> Response:
-        urls = {f"/pages/{n}": str(session.url) for n, session in enumerate(self._sessions, 1)}
+        urls = {f"/pages/{n}": str(session["url"]) for n, session in enumerate(self._sessions, 1)}
         if url := urls.get(request.path.rstrip("/")):
             return Response(302, headers={"Location": url})
         page = _TEMPLATES.get_template("gallery.html")

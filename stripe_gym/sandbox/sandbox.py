@@ -108,7 +108,10 @@ class Sandbox:
         self._clock_offset = offset
 
     def listens(self, port: int) -> bool:
-        return bool(runtime.run(self._call("is_taken", port=port))[0]["taken"])
+        return runtime.run(self.is_taken(port))
+
+    async def is_taken(self, port: int) -> bool:
+        return bool((await self._call("is_taken", port=port))[0]["taken"])
 
     def unpack(self, archive: bytes) -> None:
         done = self.run(["tar", "--extract", "--touch"], archive)
