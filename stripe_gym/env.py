@@ -1,5 +1,6 @@
 """The Gymnasium environment that runs any task."""
 
+import contextlib
 import dataclasses
 import io
 import logging
@@ -15,9 +16,9 @@ from PIL import Image
 from stripe_gym import grading, runtime
 from stripe_gym.browser import Browser, ChromiumLease
 from stripe_gym.episode import CHANNELS, Episode, observation
-from stripe_gym.errors import SetupError
+from stripe_gym.errors import InfraError, SetupError
 from stripe_gym.instance import Instance
-from stripe_gym.sandbox import LIMITS, backends
+from stripe_gym.sandbox import LIMITS, backends, spare
 from stripe_gym.snapshot import Snapshot, snapshot_for
 from stripe_gym.spaces import AnyText, ToolCall
 from stripe_gym.task import Observation, Task, load_task
@@ -144,6 +145,7 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
 
     def close(self) -> None:
         self._close_episode()
+        spare.discard(self)
         self._chromium.release()
 
     def _checked(self, settings: dict[str, int | None]) -> dict[str, int]:
@@ -204,8 +206,16 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
         }
 
     def _open_episode(self, instance: Instance, snapshot: Snapshot | None) -> Episode:
+        # An env that is reset only once would waste a spare.
+        if self._episode and (booted := spare.exchange(self._backend, self)):
+            with contextlib.suppress(InfraError):  # It may have been killed while it waited.
+                return self._open_in(booted, instance, snapshot)
         # The sandbox boots while the last episode closes and the task is made.
-        started = backends.launch(self._backend, LIMITS)
+        return self._open_in(backends.launch(self._backend, LIMITS), instance, snapshot)
+
+    def _open_in(
+        self, started: backends.FirstProcess, instance: Instance, snapshot: Snapshot | None
+    ) -> Episode:
         try:
             self._close_episode()
             task = self.task_class(instance)

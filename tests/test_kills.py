@@ -4,6 +4,7 @@ import contextlib
 import subprocess
 import sys
 import time
+from functools import partial
 
 import gymnasium as gym
 import psutil
@@ -13,6 +14,7 @@ from stripe_gym import baselines
 from stripe_gym.grading.trial import Trial
 from stripe_gym.grading.visitor import Visitor
 from stripe_gym.rollout.play import play
+from stripe_gym.task import call
 
 GALLERY = "https://gallery.test/"
 TRAINER = """
@@ -122,3 +124,21 @@ def test_nothing_outlives_a_killed_trainer(mode):
         assert any(map(is_sandbox, family)) and any(map(is_chromium, family))
         trainer.kill()
     assert [each.cmdline() for each in survivors(family)] == []
+
+
+def test_a_process_keeps_one_spare_sandbox_and_survives_its_loss(new_processes):
+    with contextlib.ExitStack() as stack:
+        make = partial(gym.make, "StripeCheckoutGym-v0", difficulty="easy")
+        envs = [stack.enter_context(make()) for _ in range(2)]
+        for env in envs * 3:
+            env.reset(seed=0)
+            assert "mark" not in env.step(call("bash", command="ls; touch mark"))[0]["terminal"]
+        for _ in range(300):  # The spare may still be on its way.
+            if (running := sum(map(is_sandbox, new_processes()))) == 3:
+                break
+            time.sleep(0.1)
+        assert running == 3
+        kill(is_sandbox)
+        envs[0].reset(seed=0)
+        assert envs[0].step(call("bash", command="echo again"))[0]["terminal"] == "again"
+    assert new_processes() == []

@@ -12,8 +12,9 @@ _ENTRY_BYTES = 1024  # What tar spends on a header and padding.
 _INSTALLED = ("node_modules", "__pycache__")
 
 
-def pack(workspace: Path, limit: int) -> bytes:
+def pack(folder: str, limit: int) -> bytes:
     """Files and links, less what was installed. Past `limit`, the largest files are left out."""
+    workspace = Path(folder)
     entries = sorted(_entries(workspace), key=lambda entry: (entry[1].st_size, entry[0]))
     buffer = io.BytesIO()
     with tarfile.open(fileobj=buffer, mode="w") as archive:
@@ -56,4 +57,4 @@ def _entries(workspace: Path) -> list[tuple[Path, os.stat_result]]:
 
 
 if __name__ == "__main__":
-    sys.stdout.buffer.write(pack(Path(sys.argv[1]), int(sys.argv[2])))
+    sys.stdout.buffer.write(pack(sys.argv[1], int(sys.argv[2])))

@@ -14,13 +14,12 @@ import signal
 import socket
 import sys
 from functools import partial
-from pathlib import Path
 
-from . import archive, posting, processes, seccomp
+from . import posting, processes, seccomp
 from .commands import Commands
 from .link import COMMAND_PORT, Fields, Link, Reply, Streams, stdio
 
-WORKSPACE = Path("/workspace")
+WORKSPACE = "/workspace"
 STRIPE_ADDRESS = "127.0.0.2"  # As in /etc/hosts. It leaves 127.0.0.1 to the agent's servers.
 _COMMAND_ADDRESS = "\0stripe"  # As in stripe_command.py.
 _WRITABLE = (WORKSPACE, "/tmp", "/home/agent", "/dev/shm", "/run")
@@ -89,6 +88,8 @@ class Init:
 
     async def _archive(self, call: Fields, _: bytes) -> Reply:
         await self._kill_all()
+        from . import archive  # It would add a sixth to the start, and few graders need it.
+
         return {}, archive.pack(WORKSPACE, self._limits["archive_bytes"])
 
     async def _post(self, call: Fields, request: bytes) -> Reply:
@@ -137,8 +138,11 @@ class Init:
 
 async def _serve() -> None:
     reader, writer = await stdio()
-    settings = json.loads(await reader.readline())
-    Path("/run/ca.pem").write_text(settings["authority"])
+    if not (line := await reader.readline()):
+        return  # A spare that was never used.
+    settings = json.loads(line)
+    with open("/run/ca.pem", "w") as authority:  # noqa: PTH123
+        authority.write(settings["authority"])
     # All containers have one user, so there the engine counts the processes.
     if "--in-container" not in sys.argv:
         resource.setrlimit(resource.RLIMIT_NPROC, (settings["limits"]["processes"],) * 2)

@@ -1,0 +1,31 @@
+"""One empty sandbox in each process, which boots ahead of the reset that will take it."""
+
+import os
+import threading
+
+from stripe_gym import runtime
+from stripe_gym.sandbox import backends
+from stripe_gym.sandbox.backends import FirstProcess
+from stripe_gym.sandbox.limits import LIMITS
+
+# With its owner. By process id, because a forked child cannot use its parent's.
+_waiting: dict[int, tuple[object, FirstProcess]] = {}
+_changing = threading.Lock()
+
+
+def exchange(backend: str, owner: object) -> FirstProcess | None:
+    """Takes the spare, if there is one, and starts the next for `owner` to `discard`."""
+    if backends.resolve(backend) != "bubblewrap":  # Starting a container blocks the caller.
+        return None
+    with _changing:
+        _, taken = _waiting.get(os.getpid(), (None, None))
+        _waiting[os.getpid()] = owner, backends.launch(backend, LIMITS)
+    return taken
+
+
+def discard(owner: object) -> None:
+    with _changing:
+        if os.getpid() not in _waiting or _waiting[os.getpid()][0] is not owner:
+            return
+        _, process = _waiting.pop(os.getpid())
+    runtime.run(process.stop())
