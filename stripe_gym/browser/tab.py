@@ -24,12 +24,16 @@ _MAX_PAGES = 4
 _MAX_NOTES = 10
 _NOTE_CHARACTERS = 300
 _SETTLE_SECONDS = 10
-_NEXT_FRAME = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 _NEXT_MESSAGE = """new Promise(done => {
   const { port1, port2 } = new MessageChannel();
   port1.onmessage = () => done();
   port2.postMessage(0);
 })"""
+# React renders and runs its effects in a chain of messages, which can outlast a frame.
+_NEXT_FRAME = f"""async () => {{
+  await new Promise(done => requestAnimationFrame(() => setTimeout(done)));
+  for (let link = 0; link < 8; link++) await {_NEXT_MESSAGE};
+}}"""
 _MESSAGE_ROUNDS = 2
 
 
@@ -41,7 +45,7 @@ class Tab:
         self._outline = Outline()
         self._notes: list[str] = []
         self._loading: set[Request] = set()
-        self._requests = 0
+        self._changes = 0  # Requests made and frames added.
         self._replacing: set[Frame | None] = set()  # Frames that have asked for a new document.
         self._idle = asyncio.Event()
         self._idle.set()
@@ -96,7 +100,7 @@ class Tab:
 
     async def _is_at_rest(self) -> bool:
         await self._idle.wait()
-        page, requests = await self.page(), self._requests
+        page, changes = await self.page(), self._changes
         try:
             await page.wait_for_load_state()
             await page.evaluate(_NEXT_FRAME)
@@ -107,11 +111,7 @@ class Tab:
         except Error as error:
             # Otherwise the page is gone, or has redefined the functions above.
             return not ("navigation" in error.message or "detached" in error.message)
-        return (
-            self._idle.is_set()
-            and page is await self.page()
-            and (not frames or requests == self._requests)
-        )
+        return self._idle.is_set() and page is await self.page() and changes == self._changes
 
     def _note(self, text: str) -> None:
         note = " ".join(text[:_NOTE_CHARACTERS].split())
@@ -121,6 +121,7 @@ class Tab:
     async def _on_page(self, page: Page) -> None:
         self._forget_refs()
         page.on("framenavigated", self._on_navigated)
+        page.on("frameattached", self._on_attached)
         page.on("framedetached", self._on_detached)
         page.on("close", self._on_close)
         if len(self.context.pages) > _MAX_PAGES:
@@ -144,6 +145,9 @@ class Tab:
                     self._on_request_done(request)  # It never finishes.
             if frame.parent_frame is None and self.context.pages[-1:] == [frame.page]:
                 self._forget_refs()
+
+    def _on_attached(self, frame: Frame) -> None:
+        self._changes += 1  # Its request comes later.
 
     def _on_detached(self, frame: Frame) -> None:
         self._replacing.discard(frame)
@@ -171,7 +175,7 @@ class Tab:
         is_endless = request.resource_type in ("eventsource", "websocket", "media")
         if request.url.startswith("http") and not is_endless:  # A blocked file: never finishes.
             self._loading.add(request)
-            self._requests += 1
+            self._changes += 1
             self._idle.clear()
 
     def _on_response(self, response: Response) -> None:

@@ -44,6 +44,18 @@ def test_a_cross_origin_frame_is_shown_and_can_be_used(player):
     assert 'button "Done"' in player.browser_click(ref="e1")
 
 
+def test_a_page_that_draws_in_a_chain_of_slow_messages_is_waited_for(player):
+    script = """fetch("/").then(reply => reply.text()).then(async () => {
+      for (let link = 0; link < 12; link++) {
+        const { port1, port2 } = new MessageChannel();
+        await new Promise(done => { port1.onmessage = done; port2.postMessage(0); });
+        for (const end = performance.now() + 110; performance.now() < end; );
+      }
+      document.body.innerHTML = "<h1>Drawn</h1>";
+    })"""
+    assert "Drawn" in player.serve({"index.html": f"<body><script>{script}</script>"})
+
+
 def test_console_errors_and_failed_requests_are_reported_once(player):
     script = "console.error('bad'); fetch('/missing'); fetch('//localhost:9999/'); null.x"
     page = player.serve({"index.html": f"<script>{script}</script>"})
