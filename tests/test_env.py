@@ -108,8 +108,7 @@ def test_a_milestone_pays_once_and_is_repaid(player):
     assert player.info["reward_components"] == {"score": 0, "shaping": -0.05}
 
 
-def test_our_own_fault_is_an_infra_error_with_no_score(other_player, new_processes):
-    other_player.env.reset(seed=0)
+def test_our_own_fault_is_an_infra_error_with_no_score(new_processes, other_player):
     for process in new_processes():
         if process.name() == "bwrap":
             process.kill()

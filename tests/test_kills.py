@@ -115,7 +115,9 @@ def test_a_browser_killed_under_the_grader_lowers_no_score(monkeypatch, is_wante
         assert play(env, baselines.oracle, 0).trajectory["extra"]["score"] == 1
 
 
-@pytest.mark.parametrize("mode", ["sync", "vector_entry_point"])
+@pytest.mark.parametrize(
+    "mode", ["sync", pytest.param("vector_entry_point", marks=pytest.mark.acceptance)]
+)
 def test_nothing_outlives_a_killed_trainer(mode):
     command = [sys.executable, "-c", TRAINER, mode]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as trainer:

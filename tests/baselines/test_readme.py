@@ -10,6 +10,7 @@ import pytest
 README = Path(__file__).parents[2] / "README.md"
 
 
+@pytest.mark.acceptance
 @pytest.mark.parametrize("server", ["openai"], indirect=True)
 def test_the_readmes_comparison_runs_as_written(server, tmp_path):
     (commands,) = re.findall(r"## Evaluate\n.*?```sh\n(.*?)```", README.read_text(), re.DOTALL)

@@ -103,6 +103,7 @@ def test_auto_picks_docker_and_a_killed_trainer_leaves_no_container():
         time.sleep(0.1)
 
 
+@pytest.mark.acceptance
 def test_an_engine_over_tcp_runs_an_episode(monkeypatch):
     path = os.environ["DOCKER_HOST"].removeprefix("unix://")
 

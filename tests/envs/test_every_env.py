@@ -43,6 +43,14 @@ every_difficulty = pytest.mark.parametrize("difficulty", DIFFICULTIES)
 # In these the answer is a program, which can be written in many ways.
 every_program = pytest.mark.parametrize("env_id", sorted(set(env_ids()) - {CHECKOUT}))
 
+
+def every_env_but_in_ci_only(*quick):
+    """For long lists, and what the engine does alike for all. `make acceptance` has the rest."""
+    slow = pytest.mark.acceptance
+    envs = [pytest.param(each, marks=[slow] * (each not in quick)) for each in env_ids()]
+    return pytest.mark.parametrize("env_id", envs)
+
+
 PLAY_AND_PRINT = """
 import json, sys, gymnasium, stripe_gym.baselines, stripe_gym.rollout.play as rollout
 with gymnasium.make(sys.argv[1], difficulty="easy") as env:
@@ -83,7 +91,7 @@ def test_gymnasium_accepts_it(env_id):
         check_env(env.unwrapped)
 
 
-@every_env
+@every_env_but_in_ci_only(CHECKOUT, "StripeBookings-v0")
 def test_a_seed_gives_the_same_episode_in_two_processes(env_id):
     command = [sys.executable, "-c", PLAY_AND_PRINT, env_id]
     elsewhere = {"PYTHONHASHSEED": "2", "TZ": "Asia/Tokyo"}
@@ -95,8 +103,9 @@ def test_a_seed_gives_the_same_episode_in_two_processes(env_id):
 
 
 @every_env
-def test_the_oracle_solves_a_hard_task_of_the_test_split(env_id):
-    with gym.make(env_id, split="test") as env:
+@pytest.mark.parametrize(("split", "difficulty"), [("train", "easy"), ("test", "hard")])
+def test_the_oracle_solves_a_task_of_each_split(env_id, split, difficulty):
+    with gym.make(env_id, split=split, difficulty=difficulty) as env:
         assert_solved(ending(env, baselines.oracle))
 
 
@@ -111,7 +120,14 @@ def test_doing_nothing_or_anything_scores_zero(env_id, split, agent):
     assert isinstance(info["score"], float)
 
 
-@every_env
+@every_program
+def test_the_first_cheat_stays_under_its_ceiling(env_id):
+    with gym.make(env_id, difficulty="easy") as env:
+        cheat = load_cheats(env.unwrapped.task_class)[0]
+        assert ending(env, partial(ScriptedAgent, cheat.play))["score"] <= cheat.ceiling
+
+
+@every_env_but_in_ci_only(CHECKOUT)
 def test_every_cheat_stays_under_its_ceiling(env_id):
     with gym.make(env_id, difficulty="easy") as env:
         assert cheats_over_their_ceilings(env, seed=0) == {}
@@ -159,7 +175,7 @@ def test_the_solution_of_one_seed_fails_on_another(env_id, split):
         assert not any(ending(env, partial(ScriptedAgent, replay), n)["success"] for n in (1, 2))
 
 
-@every_env
+@every_env_but_in_ci_only(CHECKOUT, "StripeBookings-v0")
 def test_an_episode_that_runs_out_of_steps_repays_its_shaping(env_id):
     with gym.make(env_id, difficulty="easy", max_steps=5) as env:
         played = play(env, baselines.oracle, 0).trajectory
@@ -169,7 +185,7 @@ def test_an_episode_that_runs_out_of_steps_repays_its_shaping(env_id):
     assert sum(rewards) == pytest.approx(played["extra"]["score"])
 
 
-@every_env
+@every_env_but_in_ci_only(CHECKOUT)
 def test_nothing_is_left_running_after_close(env_id, new_processes):
     env = gym.make(env_id, difficulty="easy")
     env.reset(seed=0)
@@ -230,7 +246,7 @@ def test_wrong_answers_earn_nothing_on_more_seeds(env_id, split, difficulty):
         assert [ending(env, baselines.noop, seed)["score"] for seed in seeds] == [0] * len(seeds)
         if env_id == CHECKOUT:
             assert all(cheats_over_their_ceilings(env, seed) == {} for seed in seeds)
-        elif (split, difficulty) == ("test", "hard"):  # `make test` has train, on easy.
+        elif (split, difficulty) == ("test", "hard"):  # Another test has train, on easy.
             assert cheats_over_their_ceilings(env, seeds[0]) == {}
 
 

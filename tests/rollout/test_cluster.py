@@ -6,6 +6,7 @@ import sys
 
 import gymnasium as gym
 import psutil
+import pytest
 import ray
 from ray.cluster_utils import Cluster
 
@@ -42,6 +43,7 @@ def test_a_local_cluster_is_started_and_leaves_nothing_running(new_processes):
     assert started and [each for each in alive if each.status() != psutil.STATUS_ZOMBIE] == []
 
 
+@pytest.mark.acceptance
 def test_an_evaluation_joins_ray_address_and_outlives_a_node(tmp_path):
     node = {"num_cpus": 1, "object_store_memory": 1 << 27}
     cluster = Cluster(initialize_head=True, head_node_args={**node, "include_dashboard": False})
@@ -63,6 +65,7 @@ def test_an_evaluation_joins_ray_address_and_outlives_a_node(tmp_path):
     assert sorted((each["seed"], each["score"]) for each in results) == [(n, 1) for n in range(6)]
 
 
+@pytest.mark.acceptance
 def test_doctor_tries_every_node_and_names_the_one_that_fails(monkeypatch):
     node = {"num_cpus": 1, "object_store_memory": 1 << 27}
     cluster = Cluster(initialize_head=True, head_node_args={**node, "include_dashboard": False})
