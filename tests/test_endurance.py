@@ -16,6 +16,7 @@ from stripe_gym import baselines
 from stripe_gym.registry import env_ids
 from stripe_gym.rollout import evaluate
 from stripe_gym.rollout.play import play
+from stripe_gym.sandbox.docker import engine
 from stripe_gym.task import call
 
 pytestmark = pytest.mark.acceptance
@@ -79,6 +80,12 @@ def at_rest(envs):
     return round(megabytes), psutil.Process().num_fds(), psutil.Process().num_threads()
 
 
+def descriptors_in_use(sandbox):
+    if sandbox == "docker":
+        engine.client().close()  # Its SDK keeps an idle connection for each of its last 25 URLs.
+    return psutil.Process().num_fds()
+
+
 @pytest.fixture
 def temporary_files(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("t")
@@ -92,7 +99,7 @@ def play_mixed(sandbox, episodes, new_processes, temporary_files):
         # A process starts its I/O thread once, and maps the docs' index once.
         abandon(env, 0)
         env.step(call("search_docs", query="refunds"))
-    descriptors, draws = psutil.Process().num_fds(), random.Random(0)
+    descriptors, draws = descriptors_in_use(sandbox), random.Random(0)
     played, readings = Counter(), []
     with ExitStack() as stack:
         envs = {
@@ -109,8 +116,7 @@ def play_mixed(sandbox, episodes, new_processes, temporary_files):
     print(f"\n{sandbox}: {dict(played)}\nMB, descriptors, threads: {readings}")
     gc.collect()
     assert (new_processes(), temporary_files()) == ([], [])
-    idle_connections = 4 if sandbox == "docker" else 0  # Its SDK keeps some to the engine.
-    assert psutil.Process().num_fds() <= descriptors + idle_connections
+    assert descriptors_in_use(sandbox) <= descriptors
     # The first readings come before each env has filled its caches.
     for column in zip(*readings, strict=True):
         assert statistics.median(column[-3:]) <= 1.1 * statistics.median(column[3:6])
