@@ -79,6 +79,7 @@ def test_a_wrong_model_stops_the_command_and_the_right_one_takes_its_folder(serv
 
 
 @openai_only
+@pytest.mark.acceptance
 def test_the_key_reaches_workers_that_lack_the_variable(server, monkeypatch):
     server.script = [server.says(("bash", {"command": "env"})), server.says(("submit", {}))]
     agent = LLM("some-model", base_url=server.url)
@@ -88,6 +89,7 @@ def test_the_key_reaches_workers_that_lack_the_variable(server, monkeypatch):
     assert server.key not in json.dumps(done.trajectories)
 
 
+@pytest.mark.acceptance
 def test_a_factory_in_the_current_folder_plays_on_ray(project):
     done = evaluate(project, "--agent", "own_agents.sure:Agent", "--workers", "1")
     assert done.returncode == 0, done.stderr

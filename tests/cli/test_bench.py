@@ -14,6 +14,7 @@ def bench(*arguments):
     return subprocess.run(command, capture_output=True, text=True)
 
 
+@pytest.mark.acceptance
 def test_json_has_each_figure_beside_its_baseline():
     printed = json.loads(bench("--only", "listing", "--only", "step", "--json").stdout)
     listing, _, step = printed["figures"]

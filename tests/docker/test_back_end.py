@@ -18,7 +18,6 @@ from stripe_gym.task import call
 
 ENV = "StripeCheckoutGym-v0"
 GALLERY = "https://gallery.test/"
-IN_CI = (ENV, "StripeWebhooks-v0")
 TRAINER = """
 import gymnasium, stripe_gym
 from stripe_gym.task import call
@@ -49,10 +48,7 @@ def ending(env_id, sandbox):
 
 @pytest.mark.parametrize(
     "env_id",
-    [
-        pytest.param(each, marks=[pytest.mark.acceptance] * (each not in IN_CI))
-        for each in env_ids()
-    ],
+    [pytest.param(each, marks=[pytest.mark.acceptance] * (each != ENV)) for each in env_ids()],
 )
 def test_the_task_and_its_ending_are_those_of_bubblewrap(env_id, monkeypatch):
     expected = ending(env_id, "bubblewrap")

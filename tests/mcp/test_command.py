@@ -104,6 +104,7 @@ def test_a_client_on_stdio_gets_the_task_and_the_tools_and_is_scored(tmp_path):
     assert folder.settings().keys() == of_an_eval.settings().keys()
 
 
+@pytest.mark.acceptance
 def test_http_clients_that_leave_are_submitted_for_into_one_folder(tmp_path):
     async def work_without_submitting(url):
         async with Client(url) as client:

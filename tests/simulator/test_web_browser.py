@@ -166,6 +166,7 @@ def variants(shop):
         yield subscription(**start) | {"payment_method_collection": "if_required"} | saving
 
 
+@pytest.mark.acceptance
 def test_sessions_that_differ_read_differently(shop):
     seen = {}
     for params in variants(shop):

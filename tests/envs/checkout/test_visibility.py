@@ -18,6 +18,7 @@ from stripe_gym.simulator import Request
 from stripe_gym.simulator.web import handle_page
 
 
+@pytest.mark.acceptance
 def test_the_pages_and_the_api_alone_give_the_whole_answer():
     def without_the_task(env):
         return ScriptedAgent(lambda _, first: solve(None, first), env)
