@@ -29,6 +29,7 @@ __all__ = ["BASE62", "UPPERCASE_AND_DIGITS", "Account", "Call", "LoggedRequest",
 
 BASE62 = string.ascii_letters + string.digits
 UPPERCASE_AND_DIGITS = string.ascii_uppercase + string.digits
+_REFERENCES = ("charge", "customer", "invoice", "payment_intent", "product", "test_clock")
 
 
 class Account:
@@ -146,12 +147,19 @@ class Account:
         """The objects of this kind that are not deleted, newest first."""
         return self._living(self._store.oldest_first(self._table(kind))[::-1], unlisted)
 
-    def walk(self, kind: str, start: str | None, *, to_newer: bool = False) -> Iterator[Json]:
-        """Those of `all` that are older than `start`, or newer, nearest first.
+    def where(self, kind: str, **equal: object) -> Iterator[Json]:
+        """Those of `all` whose fields have these values."""
+        return self._matching(self._store.oldest_first(self._table(kind))[::-1], equal)
+
+    def walk(
+        self, kind: str, start: str | None, *, to_newer: bool = False, equal: Json | None = None
+    ) -> Iterator[Json]:
+        """Those of `where` that are older than `start`, or newer, nearest first.
 
         It costs only as much as is read from it, and must not be read across a write.
         """
-        return self._living(self._store.walk(self._table(kind), start, to_newer=to_newer))
+        records = self._store.walk(self._table(kind), start, to_newer=to_newer)
+        return self._matching(records, equal or {})
 
     def add(self, obj: Json, private: Json | None = None, *, listed: bool = True) -> Json:
         """Stores a new object. The API never returns `private`, nor lists the unlisted."""
@@ -250,6 +258,14 @@ class Account:
 
     def _table(self, kind: str) -> str:
         return table_name(self.owner, kind) if self.owner else kind
+
+    def _matching(self, records: Iterable[Record], equal: Json) -> Iterator[Json]:
+        # Searching the text for an id is far cheaper than decoding it, and no refresher sets one.
+        if ids := [value for name, value in equal.items() if value and name in _REFERENCES]:
+            quoted = encode(ids[0])
+            records = (record for record in records if quoted in record.public)
+        wanted = equal.items()
+        return (obj for obj in self._living(records) if all(obj[k] == v for k, v in wanted))
 
     def _living(self, records: Iterable[Record], unlisted: bool = False) -> Iterator[Json]:
         for record in records:

@@ -121,3 +121,14 @@ def test_the_api_describes_the_business(account, api, misfits):
     assert found.business_profile.name == "Café Tern & Co."
     assert found.settings.payments.statement_descriptor == "CAFE TERN CO"
     assert misfits(found.last_response.data) == []
+
+
+def test_where_compares_the_field_and_not_any_mention_of_its_value(account, api):
+    ada, bob = (api.customers.create().id for _ in range(2))
+    payment = {"amount": 500, "currency": "usd"}
+    hers = [api.payment_intents.create({**payment, "customer": ada}).id for _ in range(2)]
+    api.payment_intents.create({**payment, "customer": bob, "description": ada})
+    nobodys = api.payment_intents.create(payment).id
+    assert [each["id"] for each in account.where("payment_intent", customer=ada)] == hers[::-1]
+    assert [each["id"] for each in account.where("payment_intent", customer=None)] == [nobodys]
+    assert list(account.where("payment_intent", customer=ada, amount=1)) == []

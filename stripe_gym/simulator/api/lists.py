@@ -33,10 +33,8 @@ def list_objects(
     # A cursor keeps its place when its object is deleted or filtered out.
     matching = (
         obj
-        for obj in account.walk(kind, cursor, to_newer="ending_before" in params)
-        if in_range(obj["created"], params.get("created"))
-        and all(obj[name] == value for name, value in wanted.items())
-        and keep(obj)
+        for obj in account.walk(kind, cursor, to_newer="ending_before" in params, equal=wanted)
+        if in_range(obj["created"], params.get("created")) and keep(obj)
     )
     return _page_of(matching, params, url)
 

@@ -107,7 +107,7 @@ def _draft(account: Account, params: Json) -> tuple[Json, list[Json]]:
     check_date(params.get("effective_at"), "effective_at")
     for name in _OUTLETS:
         check_amount(params.get(name), name)
-    others = [one for one in account.all("credit_note") if one["invoice"] == invoice["id"]]
+    others = list(account.where("credit_note", invoice=invoice["id"]))
     issued = [one for one in others if one["status"] == "issued"]
     earlier = [line for one in issued for line in account.private(one)["lines"]]
     lines = credit_lines(account, invoice, params, earlier)

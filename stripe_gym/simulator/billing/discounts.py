@@ -93,9 +93,9 @@ def customer_discounts(account: Account, customer: Json) -> list[str]:
 
 def has_paid_before(account: Account, customer_id: str) -> bool:
     return any(
-        one["customer"] == customer_id and one["status"] in ("succeeded", "paid")
+        one["status"] in ("succeeded", "paid")
         for kind in ("charge", "invoice")
-        for one in account.all(kind)
+        for one in account.where(kind, customer=customer_id)
     )
 
 

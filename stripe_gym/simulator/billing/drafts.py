@@ -110,8 +110,7 @@ def compute(account: Account, invoice: Json, lines: list[Line], customer: Json) 
     invoice.update({f"customer_{name}": customer[name] for name in _CUSTOMER_FIELDS})
     invoice["customer_tax_ids"] = [
         {"type": one["type"], "value": one["value"]}
-        for one in account.all("tax_id")
-        if one["customer"] == customer["id"]
+        for one in account.where("tax_id", customer=customer["id"])
     ]
     add_up(account, invoice, lines)
     if abs(invoice["total"]) > MAXIMUM_AMOUNT:

@@ -67,11 +67,11 @@ def delete_invoice_item(account: Account, params: Json, item_id: str) -> Json:
 @route("v1.invoice_items.list", not_modelled=NOT_MODELLED)
 def list_invoice_items(account: Account, params: Json) -> Json:
     check_filters(account, params, "customer", "invoice")
+    equal = {name: params[name] for name in ("customer", "invoice") if name in params}
     items = [
         item
-        for item in account.all("invoiceitem")
-        if all(item[name] == params[name] for name in ("customer", "invoice") if name in params)
-        and params.get("pending") in (None, item["invoice"] is None)
+        for item in account.where("invoiceitem", **equal)
+        if params.get("pending") in (None, item["invoice"] is None)
         and in_range(item["date"], params.get("created"))
         and is_listed(item, params, "customer", "invoice")
     ]

@@ -69,13 +69,8 @@ def subscription_of(item: Json) -> str | None:
 
 def pending_items(account: Account, customer_id: str, currency: str | None = None) -> list[Json]:
     """Newest first, as invoices list them."""
-    return [
-        item
-        for item in account.all("invoiceitem")
-        if item["invoice"] is None
-        and item["customer"] == customer_id
-        and currency in (None, item["currency"])
-    ]
+    pending = account.where("invoiceitem", customer=customer_id, invoice=None)
+    return [item for item in pending if currency in (None, item["currency"])]
 
 
 def apply_changes(account: Account, item: Json, params: Json) -> None:

@@ -133,11 +133,8 @@ def is_metered(item: Json) -> bool:
 
 
 def live_subscriptions(account: Account, customer_id: str) -> list[Json]:
-    return [
-        sub
-        for sub in account.all("subscription")
-        if sub["customer"] == customer_id and sub["status"] not in ENDED
-    ]
+    theirs = account.where("subscription", customer=customer_id)
+    return [sub for sub in theirs if sub["status"] not in ENDED]
 
 
 @refresher("subscription")

@@ -141,9 +141,8 @@ def list_schedules(account: Account, params: Json) -> Json:
 
 @on("customer.deleted")
 def _cancel_unstarted(account: Account, customer: Json) -> None:
-    for schedule in account.all(SCHEDULE):
-        if schedule["customer"] == customer["id"] and schedule["status"] == "not_started":
-            cancel_schedule(account, {}, schedule["id"])
+    for schedule in account.where(SCHEDULE, customer=customer["id"], status="not_started"):
+        cancel_schedule(account, {}, schedule["id"])
 
 
 def _require_open(account: Account, schedule_id: str, action: str) -> Json:

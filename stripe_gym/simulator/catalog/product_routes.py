@@ -50,7 +50,7 @@ def update_product(account: Account, params: Json, product_id: str) -> Json:
 @route("v1.products.delete")
 def delete_product(account: Account, params: Json, product_id: str) -> Json:
     product = account.require("product", product_id)
-    if any(price["product"] == product_id for price in account.all("price")):
+    if any(account.where("price", product=product_id)):
         raise invalid(
             "This product cannot be deleted because it has one or more user-created prices."
         )

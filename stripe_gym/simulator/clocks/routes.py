@@ -89,7 +89,7 @@ def advance_clock(account: Account, params: Json, clock_id: str) -> Json:
 
 
 def _members(account: Account, kind: str, clock_id: str) -> list[Json]:
-    return [one for one in account.all(kind) if one["test_clock"] == clock_id]
+    return list(account.where(kind, test_clock=clock_id))
 
 
 def _latest_target(account: Account, clock: Json) -> int:
@@ -116,6 +116,5 @@ def _adopt(account: Account, clock: Json, customer: Json) -> None:
         raise invalid("A clock for an existing customer cannot start in the past.", "frozen_time")
     account.save({**customer, "test_clock": clock["id"]})
     for kind in _BILLED_KINDS:
-        for obj in account.all(kind):
-            if obj["customer"] == customer["id"]:
-                move_appointment(account, obj, account.save({**obj, "test_clock": clock["id"]}))
+        for obj in account.where(kind, customer=customer["id"]):
+            move_appointment(account, obj, account.save({**obj, "test_clock": clock["id"]}))

@@ -25,7 +25,7 @@ def clock_to_join(account: Account, clock_id: str | None, param: str = "test_clo
     """Returns `clock_id` if that clock has room for another customer, or raises Stripe's error."""
     if clock_id is not None:
         account.require(CLOCK, clock_id, param)
-        members = [one for one in account.all("customer") if one["test_clock"] == clock_id]
+        members = list(account.where("customer", test_clock=clock_id))
         if len(members) >= MAX_CUSTOMERS:
             raise invalid(f"A test clock can have at most {MAX_CUSTOMERS} customers.", param)
     return clock_id
