@@ -5,10 +5,12 @@ A page shows enough to tell it from every other active member, and nothing else 
 
 import random
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from stripe_gym.envs.checkout.business import Business, unique_names
-from stripe_gym.simulator import Account, sdk_client
+from stripe_gym.envs.checkout.posting import create
+from stripe_gym.simulator import Account
 
 Json = dict[str, Any]
 Interval = tuple[str, int]
@@ -59,7 +61,7 @@ class Catalog:
     ) -> None:
         """It moves the account's clock about, within a `YEAR` of the account's opening."""
         self._account = account
-        self._client = sdk_client(account)
+        self._create = partial(create, account)
         self._business = business
         self._rng = rng
         self._look_alikes = look_alikes
@@ -142,10 +144,6 @@ class Catalog:
         self._some_time_after(self._products[product]["created"])
         fields = {"product": self._products[product]["id"], **offer.price_fields()}
         return str(self._create("prices", {**fields, "active": offer.active})["id"])
-
-    def _create(self, kind: str, fields: Json) -> Json:
-        """As plain data: making the SDK's objects would take a third of a reset."""
-        return dict(self._client.raw_request("post", f"/v1/{kind}", **fields).data)
 
     def _some_time_after(self, earliest: int) -> None:
         """Lists are sorted by date, and their order must say nothing of the pages."""

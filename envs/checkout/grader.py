@@ -10,6 +10,7 @@ import stripe
 
 from stripe_gym.envs.checkout.catalog import Json
 from stripe_gym.envs.checkout.facts import Fact, facts_of
+from stripe_gym.envs.checkout.posting import create
 from stripe_gym.grading import Check
 from stripe_gym.simulator import Account, sdk_client
 from stripe_gym.snapshot import Link, Snapshot
@@ -33,9 +34,7 @@ def create_session(account: Account, params: Json) -> stripe.checkout.Session:
 
 
 def create_own_session(account: Account, params: Json) -> Json:
-    """Quicker, but not for an agent's answer, whose keys it could take for the SDK's options."""
-    fields = {"success_url": SUCCESS_URL, **params}
-    return dict(sdk_client(account).raw_request("post", "/v1/checkout/sessions", **fields).data)
+    return create(account, "checkout/sessions", {"success_url": SUCCESS_URL, **params})
 
 
 def grade(account: Account, expected: Sequence[Counter[Fact]], snapshot: Snapshot) -> list[Check]:
