@@ -15,6 +15,7 @@ from itertools import chain, repeat
 from typing import Any
 from urllib.parse import parse_qsl, unquote
 
+from stripe_gym import runtime
 from stripe_gym.grading.trial import Trial
 from stripe_gym.simulator.messages import Request, Response
 from stripe_gym.task import Site
@@ -71,6 +72,7 @@ class Network:
         self._saved_keys: set[str] = set()
         self._in_flight: list[tuple[Request, Site]] = []
         self._held: dict[str, asyncio.Event] = {}
+        self._is_mending = False
         trial.intercept(self._carry)
 
     def plan(self, customer: str, faults: Iterable[Fault]) -> None:
@@ -86,8 +88,10 @@ class Network:
 
     def mend(self) -> None:
         """Waits for what the trouble began, and ends it. Saved errors stay, as in Stripe."""
+        runtime.call(self._hold_no_more)
         for work in filter(None, (self.crash, self.rival)):
             work.result()
+        self._is_mending = False
         self._plans, self._cut_off, self.crash, self.rival = {}, "", None, None
 
     async def blackout(self, request: Request, stripe: Site) -> Response:
@@ -125,6 +129,8 @@ class Network:
         """
 
         async def hold(request: Request, stripe: Site) -> Response:
+            if self._is_mending:
+                return stripe(request)
             released = self._held[self._payer(request)] = asyncio.Event()
             self.rival = self.rival or self._background.submit(rival)
             asyncio.wrap_future(self.rival).add_done_callback(lambda _: released.set())
@@ -133,6 +139,12 @@ class Network:
             return stripe(request)
 
         return hold
+
+    def _hold_no_more(self) -> None:
+        """The first program has ended, so its rival has nobody left to wait for."""
+        self._is_mending = True
+        while self._held:
+            self._held.popitem()[1].set()
 
     async def _carry(self, request: Request, stripe: Site) -> Response:
         if self.crash:  # No other thread of the dying program may hear anything more.

@@ -1,10 +1,12 @@
-import asyncio
 import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 from urllib.parse import urlencode
 
 import pytest
 
+from stripe_gym import runtime
 from stripe_gym.envs.common.people import Person
 from stripe_gym.envs.retries.business import HELD_OUT, RULES
 from stripe_gym.envs.retries.grader.network import Network, answer_lost, rate_limited
@@ -19,10 +21,11 @@ from stripe_gym.simulator.messages import Request
 class Wire:
     """The grader's network over a real account, with no sandbox."""
 
-    def __init__(self):
+    def __init__(self, background=None):
         self.account = Account("wire", 1_900_000_000, Profile("Shop"))
         self.member = enrol(sdk_client(self.account), 1, Person("Ada", "Foxmere", "a@example.com"))
-        self.network = Network(SimpleNamespace(account=self.account, intercept=self._attach), None)
+        trial = SimpleNamespace(account=self.account, intercept=self._attach)
+        self.network = Network(trial, background)
 
     def _attach(self, interceptor):
         self._carry = interceptor
@@ -34,7 +37,7 @@ class Wire:
             "idempotency-key": key,
         }
         request = Request("POST", path, headers=headers, body=urlencode(form).encode())
-        return asyncio.run(self._carry(request, lambda each: handle(self.account, each)))
+        return runtime.run(self._carry(request, lambda each: handle(self.account, each)))
 
     def create(self, key="", **more):
         owner = {"customer": self.member.customer, "payment_method": self.member.card}
@@ -77,6 +80,24 @@ def test_a_delayed_call_lands_before_its_retry(second_key, charges):
     wire.network.plan(wire.member.customer, [wire.network.delayed])
     assert (wire.pay("a").lost, wire.charges()) == (True, 0)
     assert (wire.pay(second_key).status, wire.charges()) == (200, charges)
+
+
+def test_a_rival_is_not_held_once_the_first_program_has_ended():
+    with ThreadPoolExecutor(1) as background:
+        wire, first_has_ended = Wire(background), threading.Event()
+
+        def rival():
+            wire.pay("releases the first")
+            first_has_ended.wait()
+            wire.network.plan(wire.member.customer, [held])
+            return wire.pay("meets nobody")
+
+        held = wire.network.overtaken_by(rival, patience=3600)
+        wire.network.plan(wire.member.customer, [held])
+        assert wire.pay("first").status == 200
+        first_has_ended.set()
+        wire.network.mend()
+    assert wire.charges() == 3
 
 
 @pytest.mark.acceptance
