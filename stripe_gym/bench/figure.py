@@ -45,3 +45,12 @@ def median_seconds(work: Callable[[], object], rounds: int) -> float:
     """After one round that warms the caches."""
     work()
     return statistics.median(seconds(work) for _ in range(rounds))
+
+
+def in_turns(
+    measure: Callable[[], float], measure_baseline: Callable[[], float], rounds: int
+) -> tuple[float, float]:
+    """Both medians, after a round that warms the caches. Taking turns evens out a busy spell."""
+    _, *pairs = [(measure(), measure_baseline()) for _ in range(rounds + 1)]
+    measured, baseline = zip(*pairs, strict=True)
+    return statistics.median(measured), statistics.median(baseline)

@@ -2,16 +2,14 @@
 
 import itertools
 import shutil
-import statistics
 import subprocess
-from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from functools import partial
 
 import gymnasium
 import psutil
 
-from stripe_gym.bench.figure import Figure, median_seconds, seconds
+from stripe_gym.bench.figure import Figure, in_turns, median_seconds, seconds
 from stripe_gym.errors import InfraError, SetupError
 from stripe_gym.registry import env_ids
 from stripe_gym.sandbox import docker
@@ -23,22 +21,20 @@ OPEN_AT_ONCE = 64
 
 
 def resets() -> list[Figure]:
-    against = "starting a container and running one command"
-    baseline = _with_docker(lambda image: statistics.median(_start(image) for _ in range(7)))
-    easy = _reset_seconds(CHECKOUT, "easy", 40)
-    figures = [Figure("reset, easy Checkout gym", "s", easy, against, baseline, "times faster", 5)]
-    for env_id in env_ids():
-        hard = _reset_seconds(env_id, "hard", 7)
-        figures += [Figure(f"reset, {env_id}", "s", hard, against, baseline, "times faster", 1)]
-    return figures
+    others = [_reset(f"reset, {env_id}", env_id, "hard", 1) for env_id in env_ids()]
+    return [_reset("reset, easy Checkout gym", CHECKOUT, "easy", 5), *others]
 
 
 def shell_step() -> list[Figure]:
-    with gymnasium.make(CHECKOUT, difficulty="easy", max_steps=1000) as env:
+    with gymnasium.make(CHECKOUT, difficulty="easy", max_steps=10_000) as env, ExitStack() as stack:
         env.reset(seed=0)
-        ours = median_seconds(partial(env.step, call("bash", command="true")), 500)
-    baseline = _with_docker(_exec_seconds)
-    return [Figure("a bash step", "s", ours, "docker exec", baseline, "times faster", 15)]
+        container = (image := _image()) and _container(image, stack)
+        ours, baseline = in_turns(
+            partial(median_seconds, partial(env.step, call("bash", command="true")), 50),
+            lambda: median_seconds(partial(_docker, "exec", container, "true"), 3) if image else 0,
+            rounds=9,
+        )
+    return [Figure("a bash step", "s", ours, "docker exec", baseline or None, "times faster", 15)]
 
 
 def idle_memory() -> list[Figure]:
@@ -63,28 +59,33 @@ def _resident_bytes() -> int:
     return sum(process.memory_info().rss for process in family)
 
 
-def _reset_seconds(env_id: str, difficulty: str, rounds: int) -> float:
-    seeds = itertools.count()
-    with closing(gymnasium.make(env_id, difficulty=difficulty)) as env:
-        return median_seconds(lambda: env.reset(seed=next(seeds)), rounds)
+def _reset(name: str, env_id: str, difficulty: str, target: int) -> Figure:
+    seeds, image = itertools.count(), _image()
+    with gymnasium.make(env_id, difficulty=difficulty) as env:
+
+        def reset() -> None:
+            env.reset(seed=next(seeds))
+
+        def back_to_back() -> float:
+            reset()  # It takes the spare sandbox, which has booted at leisure meanwhile.
+            return median_seconds(reset, 3 * target)
+
+        ours, baseline = in_turns(back_to_back, lambda: _start(image) if image else 0, rounds=3)
+    against = "starting a container and running one command"
+    return Figure(name, "s", ours, against, baseline or None, "times faster", target)
 
 
-def _with_docker(measure: Callable[[str], float]) -> float | None:
-    """None where there is no Docker to compare with."""
+def _image() -> str:
+    """Empty where there is no Docker to compare with."""
     try:
-        return measure(docker.image()) if shutil.which("docker") else None
+        return docker.image() if shutil.which("docker") else ""
     except SetupError:
-        return None
+        return ""
 
 
 def _start(image: str) -> float:
     with ExitStack() as afterwards:
         return seconds(lambda: _docker("exec", _container(image, afterwards), "true"))
-
-
-def _exec_seconds(image: str) -> float:
-    with ExitStack() as afterwards:
-        return median_seconds(partial(_docker, "exec", _container(image, afterwards), "true"), 30)
 
 
 def _container(image: str, afterwards: ExitStack) -> str:

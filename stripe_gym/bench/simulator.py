@@ -5,14 +5,12 @@ Times are CPU times, and the two sides of a figure take turns, so that a busy ma
 
 import gc
 import json
-import statistics
 import time
-from collections.abc import Callable
 from functools import partial
 from unittest.mock import patch
 from urllib.parse import urlencode
 
-from stripe_gym.bench.figure import Figure
+from stripe_gym.bench.figure import Figure, in_turns
 from stripe_gym.bench.http_load import customer_requests, running, serve_constant, serve_simulator
 from stripe_gym.simulator import Account, Profile, Request, handle, limits
 from stripe_gym.simulator.store import Json
@@ -23,7 +21,7 @@ _DAY = 24 * 60 * 60
 
 def http_rate(requests: int = 3_000, rounds: int = 9) -> list[Figure]:
     with running(serve_simulator) as simulator, running(serve_constant) as constant:
-        measured, baseline = _medians(
+        measured, baseline = in_turns(
             lambda: simulator.rate(customer_requests(requests)),
             lambda: constant.rate(customer_requests(requests)),
             rounds,
@@ -34,7 +32,7 @@ def http_rate(requests: int = 3_000, rounds: int = 9) -> list[Figure]:
 
 def renewals(subscriptions: int = 100, rounds: int = 3) -> list[Figure]:
     tenth = subscriptions // 10
-    measured, baseline = _medians(
+    measured, baseline = in_turns(
         partial(_year_seconds, _subscribed(subscriptions)),
         partial(_year_seconds, _subscribed(tenth)),
         rounds,
@@ -48,7 +46,7 @@ def listing(objects: int = 100_000, rounds: int = 21) -> list[Figure]:
     large, small = _with_customers(objects), _with_customers(tenth)
     figures = []
     for name, query in (("the first page", _first_page), ("a page after a cursor", _middle_page)):
-        measured, baseline = _medians(
+        measured, baseline = in_turns(
             partial(_page_seconds, large, query(large)),
             partial(_page_seconds, small, query(small)),
             rounds,
@@ -56,15 +54,6 @@ def listing(objects: int = 100_000, rounds: int = 21) -> list[Figure]:
         title, against = f"Listing {name} from {objects:,} objects", f"{tenth:,} objects"
         figures.append(Figure(title, "s", measured, against, baseline, "times as long", 2))
     return figures
-
-
-def _medians(
-    measure: Callable[[], float], measure_baseline: Callable[[], float], rounds: int
-) -> tuple[float, float]:
-    """After one round that warms the caches."""
-    _, *pairs = [(measure(), measure_baseline()) for _ in range(rounds + 1)]
-    measured, baseline = zip(*pairs, strict=True)
-    return statistics.median(measured), statistics.median(baseline)
 
 
 def _subscribed(count: int) -> Account:
