@@ -95,7 +95,7 @@ class ConnectPaymentsTask:
         self.codebase = Codebase(business, terms, demo, hints=instance.difficulty == "easy")
         self.text = self.codebase.render("task.md.jinja")
         self.files: Mapping[str, str] = self.codebase.files | {".env": dotenv(self.account)}
-        self.setup = f"{COMMANDS['install']} && {self.codebase.fill_database}"
+        self.setup = f"{COMMANDS['install']} --silent && {self.codebase.fill_database}"
         self.start_app = START_APP
         self.max_steps = _MAX_STEPS[instance.difficulty]
         self.private_accounts: Sequence[Account] = []

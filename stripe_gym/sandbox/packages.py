@@ -15,7 +15,7 @@ _PYTHON_COMMANDS = {"pip": "pip", "pip3": "pip", "flask": "flask"}
 def sources() -> list[Path]:
     """The files that decide what this module adds."""
     names = ("packages.py", "downloads.py", "fetch_node.py", "offered.py", "offered.toml")
-    installers = [*_INSTALLERS.glob("**/*.py"), *_INSTALLERS.glob("**/*.js")]
+    installers = [*_INSTALLERS.glob("**/*.py"), *_INSTALLERS.glob("npm/*")]
     return [*(_HERE / name for name in names), *installers]
 
 
@@ -30,11 +30,13 @@ def add_installers(root: Path, standard_library: Path) -> None:
     alias.symlink_to("/" / standard_library.relative_to(root))
     shutil.copytree(_INSTALLERS / "npm", root / "opt/offline-npm")
     scripts = {name: f"python3 -P -m {module}" for name, module in _PYTHON_COMMANDS.items()}
-    scripts |= {"npm": "node /opt/offline-npm/main.js", "npx": f"node {_NPM}/bin/npx-cli.js"}
+    scripts |= {"npx": f"node {_NPM}/bin/npx-cli.js"}
     for name, command in scripts.items():
         script = root / "usr/bin" / name
         script.write_text(f'#!/bin/sh\nexec {command} "$@"\n')
         script.chmod(0o755)
+    (root / "opt/offline-npm/npm").chmod(0o755)
+    (root / "usr/bin/npm").symlink_to("/opt/offline-npm/npm")
     (root / "usr/bin/node").symlink_to("/opt/node/bin/node")
 
 

@@ -5,7 +5,16 @@ const path = require("node:path");
 
 const NPM = "/opt/node/lib/node_modules/npm";
 const STORE = "/opt/npm";
-const semver = require(`${NPM}/node_modules/semver`);
+// The whole of semver has over twice as many files to load.
+const part = (name) => require(`${NPM}/node_modules/semver/${name}`);
+const semver = {
+  maxSatisfying: part("ranges/max-satisfying"),
+  satisfies: part("functions/satisfies"),
+  sort: part("functions/sort"),
+  subset: part("ranges/subset"),
+  valid: part("functions/valid"),
+  validRange: part("ranges/valid"),
+};
 
 class Refusal extends Error {}
 
