@@ -34,7 +34,7 @@ REPLY_SECONDS = 30
 MAX_BYTES = 4 << 20  # Of a reply, a file or a query's rows.
 _MAX_DEPTH = 50
 _MOST_TIMEOUTS = 2
-_WHILE_LOCKED = "while [[ -d $0.lock ]]; do sleep 0.02; done"
+_ONCE_UNLOCKED = 'for _ in {1..100}; do [[ -d $0.lock ]] || break; sleep 0.02; done; exec "$@"'
 _LOG = "/tmp/server.log"
 
 
@@ -67,7 +67,7 @@ class Trial:
         self.stripe = stripe.StripeClient(
             account.secret_key, http_client=_BetweenRequests(account), max_network_retries=0
         )
-        self._timeouts = 0
+        self._timeouts = self._stalls = 0
         self._tunnels: set[asyncio.Task[None]] = set()
         with ExitStack() as parts:
             self._bench = parts.enter_context(contextlib.closing(Workbench(account)))
@@ -112,7 +112,7 @@ class Trial:
     def run(self, command: str, seconds: float = 60) -> Ran:
         """Runs bash in the workspace, as the agent's own shell would."""
         # The shell's saved state is a file that the submission could have written.
-        self._sandbox.run(["rm", "-rf", "/run/shell"])
+        self._output(["rm", "-rf", "/run/shell"])
         done = self._sandbox.shell(command, seconds)
         output = clip(done.output.decode(errors="replace"), 600)
         if done.status is None:
@@ -157,7 +157,7 @@ class Trial:
     def write(self, path: str, content: str | bytes) -> bool:
         """Puts a file of the grader's, such as an unseen input, in the workspace."""
         data = content.encode() if isinstance(content, str) else content
-        return self._sandbox.run(["bash", "/opt/shell/write", path], data).status == 0
+        return self._output(["bash", "/opt/shell/write", path], data) is not None
 
     def read(self, path: str) -> bytes | None:
         return self._output(["head", "--bytes", str(MAX_BYTES + 1), "--", path])
@@ -167,15 +167,20 @@ class Trial:
         sqlite = ["sqlite3", "-init", "/dev/null", "-batch", "-json", "-cmd", ".timeout 5000"]
         # Node's SQLite locks with a folder, which this one ignores. If it could write, it would
         # take a transaction in progress for a crashed one, and roll it back.
-        output = self._output([*sqlite, f"file:{database}?mode=ro", sql])
+        is_read = sql.lstrip().upper().startswith("SELECT")
+        output = self._output([*sqlite, f"file:{database}?mode=ro", sql]) if is_read else None
         if output is None:
-            self._sandbox.run(["timeout", "2", "bash", "-c", _WHILE_LOCKED, database])
-            output = self._output([*sqlite, f"file:{database}?mode=rw", sql])
+            writing = [*sqlite, f"file:{database}?mode=rw", sql]
+            output = self._output(["bash", "-c", _ONCE_UNLOCKED, database, *writing])
         rows = None if output is None else _parsed(output or b"[]")
         return rows if isinstance(rows, list) else None
 
-    def _output(self, argv: list[str]) -> bytes | None:
-        done = self._sandbox.run(argv, output_bytes=2 * MAX_BYTES)
+    def _output(self, argv: list[str], stdin: bytes = b"") -> bytes | None:
+        """Our own programs hang only if the submission stops them, or leaves a pipe for a file."""
+        if self._stalls >= _MOST_TIMEOUTS:
+            return None
+        done = self._sandbox.run(argv, stdin, 2 * MAX_BYTES, REPLY_SECONDS)
+        self._stalls += done.status is None
         return done.output if done.status == 0 and len(done.output) <= MAX_BYTES else None
 
     async def _open_tunnel(self, end: socket.socket) -> None:

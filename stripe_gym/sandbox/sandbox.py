@@ -13,7 +13,7 @@ from stripe_gym import runtime
 from stripe_gym.certificates import authority_pem
 from stripe_gym.errors import InfraError, SetupError
 from stripe_gym.sandbox import backends, toolchain
-from stripe_gym.sandbox.guest.link import Link, LinkError, Reply, Streams
+from stripe_gym.sandbox.guest.link import Fields, Link, LinkError, Reply, Streams
 from stripe_gym.sandbox.limits import LIMITS, Limits
 
 WORKSPACE = "/workspace"
@@ -24,6 +24,7 @@ _GRACE_SECONDS = 240
 _PLAIN_ENVIRONMENT = {"PATH": "/usr/bin", "HOME": "/home/agent", "LANG": "C.UTF-8", "TZ": "UTC"}
 _SHELL_ENVIRONMENT = {
     **_PLAIN_ENVIRONMENT,
+    "SHELL": "/usr/bin/bash",
     **dict.fromkeys(("SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE"), "/run/ca.pem"),
     "NODE_EXTRA_CA_CERTS": "/run/ca.pem",
     "NODE_OPTIONS": "--require /opt/node/etc/tuning.js",
@@ -68,6 +69,8 @@ class Sandbox:
         """Starts an empty sandbox whose only way out is `dial_stripe`, or takes one over."""
         self.limits = limits
         self._clock_offset = 0 if now is None else now - int(time.time())
+        self._commands_running = 0
+        self._is_empty = True  # While no program runs, a step has nothing to tell or to ask.
         self._process = started or backends.launch(backends.wanted(), limits)
         runtime.run(self._start(dial_stripe))
 
@@ -91,9 +94,11 @@ class Sandbox:
         limit = self.limits.output_bytes
         return self._run(argv, command.encode(), seconds, limit, _SHELL_ENVIRONMENT)
 
-    def run(self, argv: list[str], stdin: bytes = b"", output_bytes: int = 4096) -> Completed:
+    def run(
+        self, argv: list[str], stdin: bytes = b"", output_bytes: int = 4096, seconds: float = 0
+    ) -> Completed:
         """Runs a program in the workspace, untouched by anything that the shell has set."""
-        seconds = self.limits.default_seconds
+        seconds = seconds or self.limits.default_seconds
         return self._run(argv, stdin, seconds, output_bytes, _PLAIN_ENVIRONMENT)
 
     @property
@@ -103,14 +108,16 @@ class Sandbox:
 
     async def set_time(self, now: int) -> None:
         """From here on, the shell's programs see a clock that runs on from `now`."""
-        offset = now - int(time.time())
-        await self._call("clock", offset=offset)
-        self._clock_offset = offset
+        self._clock_offset = now - int(time.time())
+        if not self._is_empty:
+            self.link.tell("clock", offset=self._clock_offset)
 
     def listens(self, port: int) -> bool:
         return runtime.run(self.is_taken(port))
 
     async def is_taken(self, port: int) -> bool:
+        if self._is_empty and not self.link.is_closed:
+            return False
         return bool((await self._call("is_taken", port=port))[0]["taken"])
 
     def unpack(self, archive: bytes) -> None:
@@ -133,7 +140,7 @@ class Sandbox:
 
     def check(self) -> None:
         """Raises `InfraError` if the sandbox has died."""
-        self.listens(0)
+        runtime.run(self._call("is_taken", port=0))
 
     def close(self) -> None:
         runtime.run(self._stop())
@@ -141,19 +148,19 @@ class Sandbox:
     def _run(
         self, argv: list[str], stdin: bytes, seconds: float, limit: int, environment: dict[str, str]
     ) -> Completed:
-        fields, output = runtime.run(
-            self._call(
-                "run",
-                stdin,
-                argv=argv,
-                seconds=seconds,
-                output_bytes=limit,
-                environment=environment,
-            )
-        )
+        call = {"argv": argv, "seconds": seconds, "output_bytes": limit, "environment": environment}
+        fields, output = runtime.run(self._execute(call, stdin))
         head, tail = output[: fields["head_bytes"]], output[fields["head_bytes"] :]
         cut_bytes = fields["total_bytes"] - len(output)
         return Completed(fields["status"], head, tail, cut_bytes, fields["notices"])
+
+    async def _execute(self, call: Fields, stdin: bytes) -> Reply:
+        self._commands_running += 1
+        self._is_empty = False
+        fields, output = await self._call("run", stdin, offset=self._clock_offset, **call)
+        self._commands_running -= 1  # Not after a failure, when it may be running still.
+        self._is_empty = fields["is_empty"] and not self._commands_running
+        return fields, output
 
     async def _call(self, operation: str, payload: bytes = b"", **fields: Any) -> Reply:
         try:

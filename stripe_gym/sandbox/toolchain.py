@@ -89,6 +89,8 @@ def _build(root: Path) -> None:
     for number, (title, stage) in enumerate(stages.items(), 1):
         console.print(f"Building the sandbox toolchain, once ({number}/{len(stages)}): {title}")
         stage(root)
+    # Without this index, every program's start tries a hundred paths for its libraries.
+    downloads.run("/sbin/ldconfig", "-X", "-r", root)
     # The builder's umask must not hide anything from the sandbox's user.
     downloads.run("chmod", "-R", "a+rX", root)
 

@@ -1,21 +1,27 @@
 import os
+import runpy
 import socket
 import subprocess
 import sys
 import threading
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import gymnasium as gym
 import pytest
 
 from stripe_gym import baselines
 from stripe_gym.errors import SetupError
-from stripe_gym.registry import env_ids
+from stripe_gym.grading.trial import Trial
 from stripe_gym.rollout.play import play
+from stripe_gym.sandbox import backends
 from stripe_gym.sandbox.docker import engine
+from stripe_gym.simulator import Account, Profile
+from stripe_gym.snapshot import pack
 from stripe_gym.task import call
 
+REGISTRY_SUITE = runpy.run_path(str(Path(__file__).parents[1] / "envs/test_every_env.py"))
 ENV = "StripeCheckoutGym-v0"
 GALLERY = "https://gallery.test/"
 TRAINER = """
@@ -46,15 +52,19 @@ def ending(env_id, sandbox):
     return trajectory["steps"][0], trajectory["extra"]
 
 
-@pytest.mark.parametrize(
-    "env_id",
-    [pytest.param(each, marks=[pytest.mark.acceptance] * (each != ENV)) for each in env_ids()],
-)
+@REGISTRY_SUITE["every_env_but_in_ci_only"](ENV)
 def test_the_task_and_its_ending_are_those_of_bubblewrap(env_id, monkeypatch):
     expected = ending(env_id, "bubblewrap")
     monkeypatch.setenv("PATH", "/nowhere")  # So that the grader cannot use bubblewrap either.
     assert ending(env_id, "docker") == expected
     assert expected[1]["score"] == 1
+
+
+def test_a_grader_drives_a_server_in_a_container():
+    account = Account("trial", 1_900_000_000, Profile("Shop"))
+    with backends.using("docker"), Trial(account, pack({"index.html": "Open"})) as trial:
+        assert trial.start("python -m http.server 4242").ok
+        assert (trial.request("GET", "/").text, len(containers())) == ("Open", 1)
 
 
 def test_containers_have_no_network_no_capability_and_limits(player):

@@ -108,3 +108,16 @@ def test_the_grader_can_crash_a_program_while_stripe_holds_its_answer(trial):
     assert not trial.run(f"touch before; {create}; touch after").ok
     assert (trial.read("before"), trial.read("after")) == (b"", None)
     assert [each.name for each in trial.stripe.v1.customers.list()] == ["A"]
+
+
+def test_pipes_in_place_of_files_are_given_up(trial, monkeypatch):
+    assert trial.run("mkfifo pipe").ok
+    monkeypatch.setattr("stripe_gym.grading.trial.REPLY_SECONDS", 0.2)
+    assert [trial.read("pipe"), trial.read("pipe"), trial.read("server.py")] == [None] * 3
+
+
+def test_a_write_waits_for_the_lock_of_nodes_sqlite(trial):
+    assert trial.run("sqlite3 app.db 'create table t(a)'; mkdir app.db.lock").ok
+    trial.run("(sleep 0.3; sqlite3 app.db 'insert into t values (1)'; rmdir app.db.lock) &")
+    assert trial.query("app.db", "insert into t values (2)") == []
+    assert trial.query("app.db", "select a from t") == [{"a": 1}, {"a": 2}]

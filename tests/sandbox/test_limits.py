@@ -82,3 +82,21 @@ def test_the_number_of_processes_is_limited(player):
 def test_breaking_the_sandbox_is_the_agents_own_affair(player, command):
     player.sh(command)
     assert_still_graded(player)
+
+
+def test_a_program_that_stops_every_new_process_cannot_stop_the_sandbox(player):
+    player.sh("(while kill -0 $$; do :; done; while :; do kill -STOP -1; done) 2>/dev/null &")
+    for _ in range(5):
+        player.sh("sleep 1", timeout=0.2)
+        assert "outcome" not in player.info
+    player.submit()
+    assert player.info["outcome"] == "graded"
+
+
+@pytest.mark.parametrize("before", ["true", "sleep 1000 &"])
+def test_a_command_starts_alike_beside_other_programs(player, before):
+    player.sh(before)
+    own = "ls /proc/$$/fd | xargs; yes | head -1; echo ${PIPESTATUS[0]} $(($(ps -o sid= $$) == $$))"
+    files, _, last = player.sh(own).splitlines()
+    assert set(files.split()) <= {"0", "1", "2", "3"}  # The last is the pipe to xargs.
+    assert last == "141 1"

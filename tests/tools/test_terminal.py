@@ -75,3 +75,27 @@ def test_python_runs_an_edit_that_keeps_the_files_size_and_time(player):
     run = "touch -d @1000 price.py; python -c 'import price'"
     assert player.sh(f"echo 'print(1)' > price.py; {run}") == "1"
     assert player.sh(f"echo 'print(2)' > price.py; {run}") == "2"
+
+
+def test_a_write_keeps_the_mode_and_the_link_and_leaves_no_draft(player):
+    player.sh("mkdir d; touch d/run; chmod 750 d/run; ln -s d/run link; ln -s e/f dangling")
+    for path in ("link", "dangling", "/workspace/d/new"):
+        player.write_file(path=path, content="x")
+    assert "is a directory" in player.write_file(path="d", content="x")
+    assert player.sh("find d e link -not -type d -printf '%p %y %m %s\\n' | sort").splitlines() == [
+        "d/new f 644 1",
+        "d/run f 750 1",
+        "e/f f 644 1",
+        "link l 777 5",
+    ]
+
+
+def test_the_clock_moves_on_whether_or_not_a_program_is_running(player):
+    first = int(player.sh("date +%s"))
+    player.sh("mkfifo go seen; (cat go; date +%s >seen) &")
+    for _ in range(10):
+        player.search_docs(query="refunds")
+    assert int(player.sh(": >go; cat seen")) - first in range(119, 135)
+    for _ in range(10):
+        player.search_docs(query="refunds")
+    assert int(player.sh("date +%s")) - first in range(229, 245)

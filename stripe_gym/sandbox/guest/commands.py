@@ -4,9 +4,8 @@ import asyncio
 import contextlib
 import os
 import signal
-import subprocess
 
-from . import processes
+from . import processes, spawning
 from .link import Fields, Reply
 
 _PIPE_BYTES = 1 << 16
@@ -77,35 +76,20 @@ class Commands:
 
     async def run(self, call: Fields, stdin: bytes) -> Reply:
         loop = asyncio.get_running_loop()
-        output_reader, output_writer = os.pipe()
-        try:
-            process = subprocess.Popen(
-                call["argv"],
-                env=call["environment"],
-                stdin=subprocess.PIPE,
-                stdout=output_writer,
-                stderr=output_writer,
-                start_new_session=True,
-            )
-        except OSError:
-            os.close(output_reader)
-            raise
-        finally:
-            os.close(output_writer)
-        process.returncode = 0  # `_reap` waits for it; Popen must not.
+        pid, input_writer, output_reader = spawning.start(
+            call["argv"], call["environment"], is_alone=self.childless.is_set()
+        )
         with contextlib.suppress(OSError):  # It has ended, or has lowered its own priority further.
-            os.setpriority(os.PRIO_PROCESS, process.pid, _NICENESS)
+            os.setpriority(os.PRIO_PROCESS, pid, _NICENESS)
         self.childless.clear()
         self.started.set()
-        exited = self._running[process.pid] = loop.create_future()
+        exited = self._running[pid] = loop.create_future()
         output = Output(output_reader, call["output_bytes"])
-        feed, _ = await loop.connect_write_pipe(asyncio.Protocol, process.stdin)
-        feed.write(stdin)
-        feed.close()
+        await spawning.feed(input_writer, stdin)
 
         finished, _ = await asyncio.wait([exited], timeout=call["seconds"])
         if not finished:
-            processes.kill_tree(process.pid, self._running.keys())
+            processes.kill_tree(pid, self._running.keys())
         status = await exited
         output.finish()
         return {

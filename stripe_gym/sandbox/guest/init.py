@@ -52,6 +52,7 @@ class Init:
         watchdog.cancel()
 
     async def _run(self, call: Fields, stdin: bytes) -> Reply:
+        await self._set_clock(call, b"")
         try:
             fields, output = await self._commands.run(call, stdin)
         except BlockingIOError:  # The limit binds this process too.
@@ -59,6 +60,7 @@ class Init:
             self._notices.add(f"all processes killed: over {self._limits['processes']} processes")
             fields, output = await self._commands.run(call, stdin)
         fields["notices"] = sorted(self._notices)
+        fields["is_empty"] = self._commands.childless.is_set()
         self._notices.clear()
         return fields, output
 

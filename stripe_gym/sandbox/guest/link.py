@@ -17,7 +17,8 @@ Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 COMMAND_PORT = 0  # A tunnel to this port is a run of the `stripe` command.
 
 _SIZES = struct.Struct(">II")
-_CHUNK_BYTES = 64 * 1024
+_WINDOW_BYTES = 64 * 1024
+_LEAST_MESSAGE_BYTES = 1024  # So that a flood of tiny messages fills the window too.
 
 
 class LinkError(Exception):
@@ -43,12 +44,12 @@ class Link:
     ) -> None:
         """`handlers` answer the other end's calls, and `dial` reaches a port for its tunnels."""
         self._reader, self._writer = streams
-        self._handlers = {**handlers, "dial": self._on_dial, "data": self._on_data}
+        self._handlers = {**handlers, "dial": self._on_dial, "drain": self._on_drain}
         self._dial = dial
         self._waiting: dict[str, asyncio.Future[Reply]] = {}
         self._tunnels: dict[str, asyncio.StreamWriter] = {}
         self._tasks: set[asyncio.Task[None]] = set()
-        self._closed = False
+        self.is_closed = False
 
     async def serve(self) -> None:
         """Handles messages until the other end goes away."""
@@ -57,7 +58,7 @@ class Link:
                 while True:
                     await self._receive()
         finally:
-            self._closed = True
+            self.is_closed = True
             for future in self._waiting.values():
                 if not future.done():
                     future.set_exception(LinkError("the link closed"))
@@ -65,7 +66,7 @@ class Link:
                 writer.close()
 
     async def call(self, operation: str, payload: bytes = b"", **fields: Any) -> Reply:
-        if self._closed:
+        if self.is_closed:
             raise LinkError("the link closed")
         call_id = os.urandom(16).hex()
         future: asyncio.Future[Reply] = asyncio.get_running_loop().create_future()
@@ -75,6 +76,10 @@ class Link:
             return await future
         finally:
             del self._waiting[call_id]
+
+    def tell(self, operation: str, **fields: Any) -> None:
+        """A call with no answer. The other end begins it before anything that is sent later."""
+        self._send({"call": None, "operation": operation, **fields}, b"")
 
     async def tunnel(
         self, port: int, streams: Streams, on_dialled: Callable[[], None] = lambda: None
@@ -96,21 +101,26 @@ class Link:
         payload = await self._reader.readexactly(payload_size)
         if "call" in fields:
             self._spawn(self._answer(fields, payload))
+            await asyncio.sleep(0)  # It begins before the next message is read.
+        elif "tunnel" in fields:
+            self._on_data(fields["tunnel"], payload)
         elif (future := self._waiting.get(fields["answers"])) and not future.done():
             if "failure" in fields:
                 future.set_exception(LinkError(fields["failure"]))
             else:
                 future.set_result((fields, payload))
+            await asyncio.sleep(0)  # A caller of `dial` must be ready for the data that follows.
 
     async def _answer(self, call: Fields, payload: bytes) -> None:
         try:
             fields, payload = await self._handlers[call["operation"]](call, payload)
         except Exception as error:
             fields, payload = {"failure": f"{call['operation']}: {error!r}"}, b""
-        self._send({"answers": call["call"], **fields}, payload)
+        if call["call"]:
+            self._send({"answers": call["call"], **fields}, payload)
 
     def _send(self, fields: Fields, payload: bytes) -> None:
-        if not self._closed and not self._writer.is_closing():
+        if not self.is_closed and not self._writer.is_closing():
             header = json.dumps(fields).encode()
             self._writer.write(_SIZES.pack(len(header), len(payload)) + header + payload)
 
@@ -128,23 +138,29 @@ class Link:
         self._spawn(self._pump(call["tunnel"], streams))
         return {"open": True}, b""
 
-    async def _on_data(self, call: Fields, data: bytes) -> Reply:
-        if writer := self._tunnels.get(call["tunnel"]):
+    def _on_data(self, tunnel: str, data: bytes) -> None:
+        if (writer := self._tunnels.get(tunnel)) and not writer.is_closing():
             if data:
                 writer.write(data)
-                await writer.drain()
             else:
                 writer.close()
+
+    async def _on_drain(self, call: Fields, _: bytes) -> Reply:
+        if writer := self._tunnels.get(call["tunnel"]):
+            await writer.drain()
         return {}, b""
 
     async def _pump(self, tunnel: str, streams: Streams) -> None:
         reader, writer = streams
         self._tunnels[tunnel] = writer
-        # Each chunk waits for its answer, so a fast sender cannot fill the other end's memory.
+        in_transit = 0
         with contextlib.suppress(OSError, LinkError):
-            while data := await reader.read(_CHUNK_BYTES):
-                await self.call("data", data, tunnel=tunnel)
+            while data := await reader.read(_WINDOW_BYTES):
+                self._send({"tunnel": tunnel}, data)
+                in_transit += max(len(data), _LEAST_MESSAGE_BYTES)
+                if in_transit >= _WINDOW_BYTES:  # A fast sender must not fill the other's memory.
+                    await self.call("drain", tunnel=tunnel)
+                    in_transit = 0
         del self._tunnels[tunnel]
         writer.close()
-        with contextlib.suppress(LinkError):
-            await self.call("data", tunnel=tunnel)
+        self._send({"tunnel": tunnel}, b"")

@@ -1,11 +1,12 @@
 """Runs at the start of the agent's Python, so that unmodified programs work in the sandbox."""
 
+import gc
 import os
 import select
 import site
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 
@@ -22,11 +23,23 @@ class TrustSimulator:
             execute = spec.loader.exec_module
 
             def execute_and_trust(module: ModuleType) -> None:
-                execute(module)
+                with_collector_paused(execute, module)
                 vars(module)["ca_bundle_path"] = "/run/ca.pem"
 
             vars(spec.loader)["exec_module"] = execute_and_trust
         return spec
+
+
+def with_collector_paused(execute: Callable[[ModuleType], None], module: ModuleType) -> None:
+    """What the SDK's import makes is kept, and scanning it takes a quarter of a short script."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        execute(module)
+        gc.freeze()
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def sleep(seconds: float, /) -> None:
