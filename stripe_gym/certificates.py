@@ -19,4 +19,5 @@ def authority_pem() -> str:
 def server_context() -> ssl.SSLContext:
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     _authority().issue_cert("*.stripe.com").configure_cert(context)
+    context.num_tickets = 0  # SDKs resume no session, and many connect anew for each request.
     return context

@@ -6,7 +6,7 @@ from functools import partial
 import gymnasium
 
 from stripe_gym.agent import Env, ScriptedAgent
-from stripe_gym.bench.figure import Figure, median_seconds, seconds
+from stripe_gym.bench.figure import Figure, in_turns, seconds
 from stripe_gym.bench.sandboxes import CHECKOUT
 from stripe_gym.errors import InfraError
 from stripe_gym.grading.trial import Trial
@@ -65,10 +65,11 @@ def _grading(env_id: str) -> Figure | None:
             return None
         solve(env, 0)
         task, state = env.get_wrapper_attr("task"), env.get_wrapper_attr("final_state")
-        baseline = median_seconds(partial(_start_app, state, command), 3)
-        # A task made anew, since one that has graded may remember what it worked out.
-        ours = statistics.median(
-            seconds(partial(type(task)(state.instance).grade, state)) for _ in range(3)
+        ours, baseline = in_turns(
+            # A task made anew, since one that has graded may remember what it worked out.
+            lambda: seconds(partial(type(task)(state.instance).grade, state)),
+            lambda: seconds(partial(_start_app, state, command)),
+            rounds=3,
         )
     allowed = _STARTS_ALLOWED.get(task.category, _USUAL_STARTS_ALLOWED)
     name, against = f"grading, {env_id}", "starting its app"

@@ -19,7 +19,7 @@ _START = 1_767_225_600  # 1 January 2026.
 _DAY = 24 * 60 * 60
 
 
-def http_rate(requests: int = 3_000, rounds: int = 9) -> list[Figure]:
+def http_rate(requests: int = 500, rounds: int = 55) -> list[Figure]:
     with running(serve_simulator) as simulator, running(serve_constant) as constant:
         measured, baseline = in_turns(
             lambda: simulator.rate(customer_requests(requests)),
