@@ -21,7 +21,12 @@ LOCAL_HOSTS = ("localhost", "127.0.0.1", "0.0.0.0", "::1")  # The names that mea
 
 # The sandbox enforces each command's own deadline; this much later, it must itself be broken.
 _GRACE_SECONDS = 240
-_PLAIN_ENVIRONMENT = {"PATH": "/usr/bin", "HOME": "/home/agent", "LANG": "C.UTF-8", "TZ": "UTC"}
+_PLAIN_ENVIRONMENT = {
+    "PATH": "/usr/bin",
+    "HOME": "/home/agent",
+    "LC_CTYPE": "C.utf8",  # With LANG, each program would load eleven more files to no effect.
+    "TZ": "UTC",
+}
 _SHELL_ENVIRONMENT = {
     **_PLAIN_ENVIRONMENT,
     "SHELL": "/usr/bin/bash",
