@@ -15,6 +15,7 @@ from stripe_gym.browser.chromium import Chromium, ChromiumLease
 from stripe_gym.browser.disturbances import LOST_FOCUS, NOTES, RE_RENDER, SLOW_FRAME, Disturbances
 from stripe_gym.browser.proxy import Proxy
 from stripe_gym.browser.tab import Tab
+from stripe_gym.browser.turns import turn
 from stripe_gym.errors import ToolError
 
 T = TypeVar("T")
@@ -135,7 +136,11 @@ class Browser:
                 return f"{await tab.describe(with_frames=not is_slow)}\n! {NOTES[kind]}"
             return await tab.describe()
 
-        return self.use(act)
+        async def in_turn() -> str:
+            async with turn():
+                return await self._guarded(act)
+
+        return runtime.run(in_turn())
 
     async def _guarded(self, action: Callable[[Tab], Awaitable[T]]) -> T:
         """What a page does to the browser is the agent's to hear about, never an infra error."""
