@@ -100,3 +100,9 @@ def test_a_command_starts_alike_beside_other_programs(player, before):
     files, _, last = player.sh(own).splitlines()
     assert set(files.split()) <= {"0", "1", "2", "3"}  # The last is the pipe to xargs.
     assert last == "141 1"
+
+
+def test_no_program_can_trace_another(player):
+    """A tracer could keep a command's end from the sandbox's first process."""
+    seize = "import ctypes, sys; print(ctypes.CDLL(None).ptrace(0x4206, int(sys.argv[1]), 0, 0))"
+    assert player.sh(f"sleep 100 & python -c '{seize}' $!") == "-1"

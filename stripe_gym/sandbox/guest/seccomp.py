@@ -21,6 +21,7 @@ _NUMBERS = {  # On x86_64 and on aarch64.
     "memfd_secret": (447, 447),
     "msgget": (68, 186),
     "prlimit64": (302, 261),
+    "ptrace": (101, 117),
     "request_key": (249, 218),
     "sched_setaffinity": (203, 122),
     "sched_setattr": (314, 274),
@@ -34,6 +35,7 @@ _ABSENT = (
     *("add_key", "keyctl", "request_key"),  # Key rings are shared with the host.
     *("memfd_create", "memfd_secret", "msgget", "shmget"),  # Memory that no limit would count.
     *("bpf", "io_uring_setup", "ioprio_set", "unshare"),
+    "ptrace",  # A tracer could keep a command's end from process 1 for ever.
     "clone3",  # A filter cannot read its flags; libc falls back to clone.
 )
 # Other families, such as vsock, are not confined by a network namespace.
