@@ -46,6 +46,8 @@ def bench(
             figures += pkgutil.resolve_name(f"stripe_gym.bench.{GROUPS[group]}")()
         except SetupError as error:
             unmeasured[group] = str(error)
+        except Exception as error:  # The other figures took many minutes.
+            unmeasured[group] = repr(error)
     if as_json:
         rows = [dataclasses.asdict(f) | {"ratio": f.ratio, "met": f.is_met} for f in figures]
         console.print(json.dumps({"format": FORMAT_VERSION, "figures": rows}, indent=2))

@@ -5,8 +5,10 @@ import subprocess
 import sys
 
 import pytest
+from typer.testing import CliRunner
 
 from stripe_gym.bench.figure import Figure
+from stripe_gym.cli import app
 
 
 def bench(*arguments):
@@ -23,6 +25,18 @@ def test_json_has_each_figure_beside_its_baseline():
     assert listing["met"] == (listing["ratio"] <= listing["target"])
     # These tests have no Docker engine, and a figure without its baseline has no verdict.
     assert step["measured"] > 0 and (step["baseline"], step["met"]) == (None, None)
+
+
+def test_a_figure_that_fails_is_named_and_the_others_are_kept(monkeypatch):
+    def crash():
+        raise RuntimeError("The oracle was lost.")
+
+    figure = Figure("it", "MB", 2, "", None, "at most", 3)
+    monkeypatch.setattr("stripe_gym.bench.simulator.renewals", crash)
+    monkeypatch.setattr("stripe_gym.bench.simulator.listing", lambda: [figure])
+    done = CliRunner().invoke(app, ["bench", "--only=renewals", "--only=listing", "--json"])
+    assert (done.exit_code, json.loads(done.stdout)["figures"][0]["met"]) == (1, True)
+    assert "renewals was not measured" in done.stderr and "The oracle was lost." in done.stderr
 
 
 def test_an_unknown_figure_is_named():
