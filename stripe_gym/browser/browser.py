@@ -13,6 +13,7 @@ from playwright.async_api import TimeoutError as PlaywrightTimeout
 from stripe_gym import runtime
 from stripe_gym.browser.chromium import Chromium, ChromiumLease
 from stripe_gym.browser.disturbances import LOST_FOCUS, NOTES, RE_RENDER, SLOW_FRAME, Disturbances
+from stripe_gym.browser.load import stretched
 from stripe_gym.browser.proxy import Proxy
 from stripe_gym.browser.tab import Tab
 from stripe_gym.browser.turns import turn
@@ -145,8 +146,10 @@ class Browser:
     async def _guarded(self, action: Callable[[Tab], Awaitable[T]]) -> T:
         """What a page does to the browser is the agent's to hear about, never an infra error."""
         tab = await self._open_tab()
+        tab.context.set_default_timeout(stretched(_ELEMENT_SECONDS) * 1000)
+        tab.context.set_default_navigation_timeout(stretched(_NAVIGATION_SECONDS) * 1000)
         try:
-            async with asyncio.timeout(_ACTION_SECONDS):
+            async with asyncio.timeout(stretched(_ACTION_SECONDS)):
                 await self._set_clock(tab)
                 return await action(tab)
         except ToolError:
@@ -171,7 +174,7 @@ class Browser:
 
     async def _new_tab(self, chromium: Chromium) -> Tab:
         self._stop_listening()
-        async with asyncio.timeout(_ACTION_SECONDS):
+        async with asyncio.timeout(stretched(_ACTION_SECONDS)):
             port, self._stop_listening = await chromium.housing.listen(self._proxy.serve)
             context = await chromium.browser.new_context(
                 proxy={"server": f"socks5://127.0.0.1:{port}", "bypass": "<-loopback>"},
@@ -181,8 +184,6 @@ class Browser:
                 accept_downloads=False,
                 reduced_motion="reduce",
             )
-        context.set_default_timeout(_ELEMENT_SECONDS * 1000)
-        context.set_default_navigation_timeout(_NAVIGATION_SECONDS * 1000)
         return Tab(context)
 
     async def _set_clock(self, tab: Tab) -> None:
@@ -193,7 +194,7 @@ class Browser:
 
     async def _responds(self, tab: Tab) -> bool:
         try:
-            async with asyncio.timeout(_ELEMENT_SECONDS):
+            async with asyncio.timeout(stretched(_ELEMENT_SECONDS)):
                 await (await tab.page()).evaluate("0")
         except Exception:
             return False

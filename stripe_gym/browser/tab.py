@@ -17,6 +17,7 @@ from playwright.async_api import (
     Response,
 )
 
+from stripe_gym.browser.load import stretched
 from stripe_gym.browser.outline import Outline
 from stripe_gym.errors import ToolError
 
@@ -79,7 +80,7 @@ class Tab:
     async def settle(self, seconds: float = _SETTLE_SECONDS) -> bool:
         """Waits until the page has loaded what it asked for and drawn it. False if it never did."""
         try:
-            async with asyncio.timeout(seconds):
+            async with asyncio.timeout(stretched(seconds)):
                 while not await self._is_at_rest():
                     pass
         except TimeoutError:

@@ -6,6 +6,8 @@ import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from stripe_gym.browser.load import stretched
+
 AT_ONCE = 3
 # An action that lasts longer goes on, but keeps nobody waiting: its page may never answer.
 TURN_SECONDS = 5.0
@@ -21,7 +23,7 @@ def _places(pid: int) -> asyncio.Semaphore:
 async def turn() -> AsyncIterator[None]:
     places = _places(os.getpid())
     await places.acquire()
-    held = asyncio.create_task(asyncio.sleep(TURN_SECONDS))
+    held = asyncio.create_task(asyncio.sleep(stretched(TURN_SECONDS)))
     held.add_done_callback(lambda _: places.release())
     try:
         yield

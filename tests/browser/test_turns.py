@@ -1,11 +1,12 @@
 import asyncio
+import os
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
 
 import pytest
 
 from stripe_gym import runtime
-from stripe_gym.browser import browser, turns
+from stripe_gym.browser import browser, load, turns
 
 
 def take_every_turn(stack):
@@ -48,3 +49,9 @@ def test_actions_that_hang_give_up_their_turns_once(monkeypatch):
 
     runtime.run(all_act())
     assert (len(crowd), max(crowd)) == (12, turns.AT_ONCE)
+
+
+@pytest.mark.parametrize(("load_of_each_cpu", "seconds"), [(0, 10), (2, 10), (5, 25), (500, 60)])
+def test_deadlines_stretch_with_the_load_up_to_a_limit(monkeypatch, load_of_each_cpu, seconds):
+    monkeypatch.setattr(os, "getloadavg", lambda: [load_of_each_cpu * os.cpu_count(), 0, 0])
+    assert load.stretched(10) == seconds
