@@ -1,3 +1,4 @@
+import gc
 import json
 import re
 import shlex
@@ -106,6 +107,8 @@ def test_anything_else_says_what_is_available(shop):
 
 
 def test_bad_input_breaks_no_episode(episode_shop, player, caplog):
+    gc.collect()  # Or asyncio may report here what an earlier test's killed browser left.
+    caplog.clear()
     send = """if True:
         import socket
         for line in (b"", b"{", b"[]", b"{}", b'{"command": 1}', b"[" * 9000, b"x" * 99999):
