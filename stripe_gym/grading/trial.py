@@ -176,11 +176,13 @@ class Trial:
         return rows if isinstance(rows, list) else None
 
     def _output(self, argv: list[str], stdin: bytes = b"") -> bytes | None:
-        """Our own programs hang only if the submission stops them, or leaves a pipe for a file."""
+        """Our own programs hang if the submission stops them, or leaves a pipe for a file."""
         if self._stalls >= _MOST_TIMEOUTS:
             return None
         done = self._sandbox.run(argv, stdin, 2 * MAX_BYTES, REPLY_SECONDS)
-        self._stalls += done.status is None
+        if done.status is None:
+            self._stalls += 1
+            note_missed_deadline()
         return done.output if done.status == 0 and len(done.output) <= MAX_BYTES else None
 
     async def _open_tunnel(self, end: socket.socket) -> None:

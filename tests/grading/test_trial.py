@@ -116,6 +116,19 @@ def test_pipes_in_place_of_files_are_given_up(trial, monkeypatch):
     assert [trial.read("pipe"), trial.read("pipe"), trial.read("server.py")] == [None] * 3
 
 
+def test_a_read_that_was_late_is_graded_again(trial, monkeypatch):
+    assert trial.run("mkfifo late").ok
+
+    def grade():
+        with monkeypatch.context() as impatient:
+            impatient.setattr("stripe_gym.grading.trial.REPLY_SECONDS", 2)
+            found = trial.read("late")
+        trial.run("rm late; echo here >late")
+        return [Check("read", 1, found == b"here\n")]
+
+    assert grade_fairly(grade)[0].passed
+
+
 def test_a_write_waits_for_the_lock_of_nodes_sqlite(trial):
     assert trial.run("sqlite3 app.db 'create table t(a)'; mkdir app.db.lock").ok
     trial.run("(sleep 0.3; sqlite3 app.db 'insert into t values (1)'; rmdir app.db.lock) &")
