@@ -12,6 +12,7 @@ from stripe_gym.cache import cache_dir
 
 COMMAND = [sys.executable, "-m", "stripe_gym.cli"]
 ABSENT = ("/usr/lib/chromium", "/usr/share/fonts", "/etc/fonts", cache_dir())
+INSTALLED = (sys.prefix, Path(__file__).parents[2])  # They may be under /tmp.
 EVAL = "eval --agent oracle --difficulty easy --seeds 0:1 --workers 0 --out /tmp/run".split()  # noqa: SIM905
 ENVS = ("StripeEmbeddedCheckout-v0", "StripeSdkUpgradePython-v0")
 
@@ -20,6 +21,7 @@ def on_a_bare_node(cache, *arguments):
     """It is not root, and has no network, bubblewrap, Chromium or fonts. It can write only /tmp."""
     mounts = ["--ro-bind", "/", "/", "--dev", "/dev", "--bind", "/proc", "/proc", "--tmpfs", "/tmp"]
     mounts += [each for path in ABSENT if Path(path).is_dir() for each in ("--tmpfs", path)]
+    mounts += [each for path in INSTALLED for each in ("--ro-bind", path, path)]
     mounts += ["--ro-bind", "/dev/null", "/usr/bin/bwrap", "--ro-bind", cache, "/mnt"]
     user = ["--unshare-net", "--unshare-user", "--uid", "1234", "--gid", "1234"]
     command = ["/usr/bin/bwrap", *user, *mounts, *COMMAND, *arguments]
