@@ -58,6 +58,7 @@ class Workers:
         count = min(count or max(int(ray.cluster_resources().get("CPU", 1)), 1), slots)
         self._options = {
             "num_cpus": 0,  # Episodes mostly wait, and a reserved CPU could block a trainer.
+            "memory": 1,  # Ray ignores the strategy of an actor that asks for nothing at all.
             "scheduling_strategy": "SPREAD",
             **(actor_options or {}),
             "max_concurrency": -(-slots // count) + 1,
