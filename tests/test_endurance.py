@@ -2,11 +2,13 @@
 
 import gc
 import random
+import re
 import statistics
 import tempfile
 import time
 from collections import Counter
 from contextlib import ExitStack
+from pathlib import Path
 
 import gymnasium as gym
 import psutil
@@ -71,13 +73,20 @@ def family():
     return [psutil.Process(), *psutil.Process().children(recursive=True)]
 
 
+def megabytes(processes):
+    """Without mapped files, whose share moves with what else on the machine maps them."""
+    text = "".join(Path(f"/proc/{each.pid}/smaps_rollup").read_text() for each in processes)
+    return round(sum(map(int, re.findall(r"Pss_(?:Anon|Shmem): +(\d+)", text))) * 1024 / 1e6)
+
+
 def at_rest(envs):
     """Each env is put in the same state, so that two readings compare."""
     for env in envs.values():
         env.reset(seed=0)
     gc.collect()
-    megabytes = sum(each.memory_full_info().pss for each in family()) / 1e6
-    return round(megabytes), psutil.Process().num_fds(), psutil.Process().num_threads()
+    ours = psutil.Process()
+    living = [each for each in family() if each.status() != psutil.STATUS_ZOMBIE]
+    return megabytes(living), megabytes([ours]), ours.num_fds(), ours.num_threads()
 
 
 def descriptors_in_use(sandbox):
@@ -113,7 +122,7 @@ def play_mixed(sandbox, episodes, new_processes, temporary_files):
             played[name] += 1
             if seed % (episodes // 10) == 0:
                 readings.append(at_rest(envs))
-    print(f"\n{sandbox}: {dict(played)}\nMB, descriptors, threads: {readings}")
+    print(f"\n{sandbox}: {dict(played)}\nMB in all, our MB, descriptors, threads: {readings}")
     gc.collect()
     assert (new_processes(), temporary_files()) == ([], [])
     assert descriptors_in_use(sandbox) <= descriptors
