@@ -1,0 +1,1 @@
+"""A ticket seller, in Python and Flask."""
