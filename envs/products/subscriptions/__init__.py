@@ -1,0 +1,1 @@
+"""A subscription service for businesses, in Django, which bills through Stripe's invoices."""
