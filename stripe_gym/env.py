@@ -25,6 +25,7 @@ from stripe_gym.instance import Instance
 from stripe_gym.sandbox import LIMITS, backends, spare
 from stripe_gym.snapshot import Snapshot, snapshot_for
 from stripe_gym.task import Observation, Task, load_task
+from stripe_gym.task.protocol import fixed_packages, packages_of
 from stripe_gym.tools import choose_tools
 
 Info = dict[str, Any]
@@ -84,6 +85,8 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
         self.final_state: Snapshot | None = None
         self._chromium = ChromiumLease(self._backend)
         self._episode: Episode | None = None
+        # A sandbox boots before its task is made, with the packages that the last task had.
+        self._packages = fixed_packages(self.task_class)
         self._owner: OwningProcess | None = None
         self._running = False
         self._potential = 0.0
@@ -226,11 +229,12 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
 
     def _open_episode(self, instance: Instance, snapshot: Snapshot | None) -> Episode:
         # An env that is reset only once would waste a spare.
-        if self._episode and (booted := spare.exchange(self._backend, self)):
+        if self._episode and (booted := spare.exchange(self._backend, self, self._packages)):
             with contextlib.suppress(InfraError):  # It may have been killed while it waited.
                 return self._open_in(booted, instance, snapshot)
         # The sandbox boots while the last episode closes and the task is made.
-        return self._open_in(backends.launch(self._backend, LIMITS), instance, snapshot)
+        started = backends.launch(self._backend, LIMITS, self._packages)
+        return self._open_in(started, instance, snapshot)
 
     def _open_in(
         self, started: backends.FirstProcess, instance: Instance, snapshot: Snapshot | None
@@ -238,6 +242,10 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
         try:
             self._close_episode()
             task = self.task_class(instance)
+            if (packages := packages_of(task)) != self._packages:
+                unfit, started = started, backends.launch(self._backend, LIMITS, packages)
+                self._packages = packages
+                runtime.run(unfit.stop())
             self._episode = Episode(instance, task, self._chromium, started, snapshot)
         except BaseException:
             runtime.run(started.stop())

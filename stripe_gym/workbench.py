@@ -12,7 +12,7 @@ from collections.abc import Mapping, Sequence
 
 from stripe_gym.gateway import Gateway
 from stripe_gym.host import runtime
-from stripe_gym.sandbox import LIMITS, Limits, Sandbox
+from stripe_gym.sandbox import LIMITS, NO_PACKAGES, Limits, Packages, Sandbox
 from stripe_gym.sandbox.backends import FirstProcess
 from stripe_gym.sandbox.guest.link import APP_CALL_PORT, COMMAND_PORT, Streams
 from stripe_gym.sandbox.sandbox import App
@@ -33,9 +33,10 @@ class Workbench:
         limits: Limits = LIMITS,
         started: FirstProcess | None = None,
         app: App | None = None,
+        packages: Packages = NO_PACKAGES,
     ) -> None:
         self.account = account
-        self.sandbox = Sandbox(self._dial, limits, account.now, started, app)
+        self.sandbox = Sandbox(self._dial, limits, account.now, started, app, packages)
         self._sender = WebhookSender(account, self.sandbox)
         self._commands = StripeCommands(account, self.sandbox, self._sender)
         self.gateway = Gateway(account, private_accounts, sites or {}, self._sender.wake)

@@ -18,7 +18,7 @@ from stripe_gym.sandbox.sandbox import App
 from stripe_gym.simulator import Account
 from stripe_gym.snapshot import Midway, Snapshot, pack
 from stripe_gym.task import Observation, Progress, Task
-from stripe_gym.task.protocol import HasJobs
+from stripe_gym.task.protocol import HasJobs, packages_of
 from stripe_gym.text import clip, valid_text
 from stripe_gym.tools import Tool, read_call
 from stripe_gym.workbench import Workbench
@@ -63,7 +63,12 @@ class Episode:
         app = App(PORT, task.app_jobs if isinstance(task, HasJobs) else ())
         with ExitStack() as parts:
             self._bench = Workbench(
-                self.account, self._private_accounts, task.sites, started=started, app=app
+                self.account,
+                self._private_accounts,
+                task.sites,
+                started=started,
+                app=app,
+                packages=packages_of(task),
             )
             parts.callback(self._bench.close)
             self.gateway, self.sandbox = self._bench.gateway, self._bench.sandbox

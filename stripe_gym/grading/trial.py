@@ -28,6 +28,7 @@ from stripe_gym.grading.secrets import Secrets
 from stripe_gym.grading.visitor import Visitor
 from stripe_gym.grading.waiting import Waiter
 from stripe_gym.host import runtime
+from stripe_gym.sandbox import NO_PACKAGES, Packages
 from stripe_gym.simulator import Account
 from stripe_gym.simulator.api.errors import INTERNAL_FAULT
 from stripe_gym.simulator.sdk import InProcessClient
@@ -49,7 +50,9 @@ class Ran:
 
 
 class Trial:
-    def __init__(self, account: Account, workspace: bytes) -> None:
+    def __init__(
+        self, account: Account, workspace: bytes, packages: Packages = NO_PACKAGES
+    ) -> None:
         """The submission's calls change `account`, so give it a copy. Use it in a `with` block."""
         self.account = account
         self.stripe = stripe.StripeClient(
@@ -62,7 +65,8 @@ class Trial:
         self._timeouts = self._stalls = 0
         self._tunnels: set[asyncio.Task[None]] = set()
         with ExitStack() as parts:
-            self._bench = parts.enter_context(contextlib.closing(Workbench(account)))
+            self._bench = Workbench(account, packages=packages)
+            parts.callback(self._bench.close)
             self._sandbox = self._bench.sandbox
             sites, allowance = self._bench.gateway.sites, Allowance()
             sites |= {host: partial(allowance.answer, site) for host, site in sites.items()}

@@ -11,6 +11,7 @@ from stripe_gym.errors import SetupError
 from stripe_gym.sandbox import bubblewrap
 from stripe_gym.sandbox.guest.link import Streams
 from stripe_gym.sandbox.limits import Limits
+from stripe_gym.sandbox.packages import NO_PACKAGES, Packages
 
 Backend = Literal["bubblewrap", "docker"]
 
@@ -54,13 +55,13 @@ def resolve(name: str) -> Backend:
     return "docker" if name == "docker" else "bubblewrap"
 
 
-def launch(name: str, limits: Limits) -> FirstProcess:
+def launch(name: str, limits: Limits, packages: Packages = NO_PACKAGES) -> FirstProcess:
     """It returns without waiting for the process to be ready."""
     if resolve(name) == "bubblewrap":
-        return bubblewrap.launch(limits)
+        return bubblewrap.launch(limits, packages)
     from stripe_gym.sandbox import docker  # Its SDK is slow to import.
 
-    return docker.launch(limits)
+    return docker.launch(limits, packages)
 
 
 @functools.cache

@@ -10,8 +10,9 @@ from pathlib import Path
 
 from stripe_gym.errors import SetupError
 from stripe_gym.host import runtime
-from stripe_gym.sandbox import portable, toolchain
+from stripe_gym.sandbox import declared, portable, toolchain
 from stripe_gym.sandbox.limits import Limits
+from stripe_gym.sandbox.packages import NO_PACKAGES, Packages
 
 _NOBODY = "65534"
 _STOP_SECONDS = 10
@@ -68,12 +69,12 @@ class Process:
         return (await self._process.stderr.read()).decode(errors="replace")
 
 
-def launch(limits: Limits) -> Process:
+def launch(limits: Limits, packages: Packages = NO_PACKAGES) -> Process:
     started = asyncio.create_subprocess_exec(
         *bubblewrap(),
         *("--unshare-all", "--unshare-user", "--as-pid-1", "--hostname", "sandbox"),
         *("--uid", "1000", "--gid", "1000", "--cap-add", "CAP_NET_BIND_SERVICE"),
-        *(*_mounts(toolchain.root_file_system(), limits), "--chdir", "/workspace"),
+        *(*_mounts(toolchain.root_file_system(), limits, packages), "--chdir", "/workspace"),
         *toolchain.FIRST_PROCESS,
         env={},
         stdin=asyncio.subprocess.PIPE,
@@ -84,9 +85,11 @@ def launch(limits: Limits) -> Process:
     return Process(runtime.run(started))
 
 
-def _mounts(root: Path, limits: Limits) -> list[str]:
+def _mounts(root: Path, limits: Limits, packages: Packages) -> list[str]:
     # Not `--dev`: it nests a second user namespace, in which port 443 cannot be bound.
     mounts = ["--ro-bind", str(root), "/", "--proc", "/proc", "--tmpfs", "/dev"]
+    if packages:
+        mounts += ["--ro-bind", str(declared.folder_for(packages, root)), declared.MOUNT]
     for device in ("null", "zero", "full", "random", "urandom"):
         mounts += ["--dev-bind", f"/dev/{device}", f"/dev/{device}"]
     for name, target in {"fd": "", "stdin": "/0", "stdout": "/1", "stderr": "/2"}.items():

@@ -13,6 +13,10 @@ def pins() -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_name("offered.toml").read_text())
 
 
+def published_before() -> str:
+    return str(pins()["published_before"].isoformat())
+
+
 def preinstalled() -> dict[str, str]:
     """The version of each package that the sandbox's Python starts with."""
     lines = REQUIREMENTS.read_text().splitlines()

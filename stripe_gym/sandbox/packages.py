@@ -1,61 +1,65 @@
-"""Putting Node, the offered packages and their installers into the sandbox's root."""
+"""The packages that a task declares for its sandbox, beside those that every sandbox has."""
 
-import os
-import shutil
-from pathlib import Path
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
 
-from stripe_gym.sandbox import downloads
-
-_HERE = Path(__file__).parent
-_INSTALLERS = _HERE / "installers"
-_NPM = "/opt/node/lib/node_modules/npm"
-_PYTHON_COMMANDS = {"pip": "pip", "pip3": "pip", "flask": "flask"}
-
-
-def sources() -> list[Path]:
-    """The files that decide what this module adds."""
-    names = ("packages.py", "downloads.py", "fetch_node.py", "offered.py", "offered.toml")
-    installers = [*_INSTALLERS.glob("**/*.py"), *_INSTALLERS.glob("npm/*")]
-    return [*(_HERE / name for name in names), *installers]
-
-
-def add_installers(root: Path, standard_library: Path) -> None:
-    # In the standard library, a virtual environment finds them too.
-    caches = shutil.ignore_patterns("__pycache__")
-    shutil.copytree(_INSTALLERS / "pip", standard_library / "pip", ignore=caches)
-    shutil.copy(_INSTALLERS / "ensurepip.py", standard_library)
-    # One that /usr/bin/python made looks for the standard library under /usr.
-    alias = root / "usr" / standard_library.relative_to(root / "opt/python")
-    alias.parent.mkdir(exist_ok=True)
-    alias.symlink_to("/" / standard_library.relative_to(root))
-    shutil.copytree(_INSTALLERS / "npm", root / "opt/offline-npm")
-    scripts = {name: f"python3 -P -m {module}" for name, module in _PYTHON_COMMANDS.items()}
-    scripts |= {"npx": f"node {_NPM}/bin/npx-cli.js"}
-    for name, command in scripts.items():
-        script = root / "usr/bin" / name
-        script.write_text(f'#!/bin/sh\nexec {command} "$@"\n')
-        script.chmod(0o755)
-    (root / "opt/offline-npm/npm").chmod(0o755)
-    (root / "usr/bin/npm").symlink_to("/opt/offline-npm/npm")
-    (root / "usr/bin/node").symlink_to("/opt/node/bin/node")
+_PIP_PIN = re.compile(
+    r"(?P<name>[a-z0-9](?:[\w.-]*[a-z0-9])?)(?:\[[\w.-]+(?:,[\w.-]+)*\])?"
+    r"==(?:\d+!)?\d+(?:\.\d+)*(?:(?:a|b|rc)\d+)?(?:\.post\d+)?(?:\.dev\d+)?(?:\+[a-z0-9.]+)?",
+    re.ASCII | re.IGNORECASE,
+)
+_NPM_PIN = re.compile(
+    r"(?P<name>(?:@[a-z0-9][\w.-]*/)?[a-z0-9][\w.-]*)@\d+\.\d+\.\d+(?:-[a-z0-9]+(?:[.-][a-z0-9]+)*)?",
+    re.ASCII | re.IGNORECASE,
+)
+_ARCHIVES = (
+    ".whl",
+    ".zip",
+    ".tar",
+    ".gz",
+    ".tgz",
+)  # An installer would take such a pin for a file.
 
 
-def add_downloads(root: Path) -> list[Path]:
-    """Returns the binaries among them, which need libraries of the host's."""
-    places = {
-        "opt": downloads.python_packages(),
-        "opt/node": downloads.node(),
-        "opt/npm": downloads.node_packages(),
-    }
-    for place, folder in places.items():
-        shutil.copytree(
-            folder, root / place, symlinks=True, copy_function=_link, dirs_exist_ok=True
-        )
-    return [root / "opt/node/bin/node", *root.glob("opt/python/packages/**/*.so")]
+@dataclass(frozen=True)
+class Packages:
+    """Exact pins of direct dependencies, in any order.
+
+    Their own dependencies are the newest before `published_before` of offered.toml.
+    """
+
+    pip: tuple[str, ...] = ()  # Such as "django==5.2.7".
+    npm: tuple[str, ...] = ()  # Such as "libsql@0.5.22".
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "pip", _checked("pip", self.pip, _PIP_PIN, "django==5.2.7"))
+        object.__setattr__(self, "npm", _checked("npm", self.npm, _NPM_PIN, "libsql@0.5.22"))
+
+    def __bool__(self) -> bool:
+        return bool(self.pip or self.npm)
+
+    def __str__(self) -> str:
+        return ", ".join((*self.pip, *self.npm))
 
 
-def _link(source: str, destination: str) -> None:
-    try:
-        os.link(source, destination)
-    except OSError:  # Not every file system has hard links.
-        shutil.copy(source, destination)
+def pip_name(pin: str) -> str:
+    """As PyPI compares it."""
+    return re.sub(r"[-_.]+", "-", re.split(r"[\[=]", pin)[0]).lower()
+
+
+def _checked(installer: str, given: object, form: re.Pattern[str], example: str) -> tuple[str, ...]:
+    if isinstance(given, str | bytes) or not isinstance(given, Iterable):
+        raise TypeError(f"{installer} must be a tuple of pins, like ({example!r},), not {given!r}")
+    pins: dict[str, str] = {}
+    for each in given:
+        match = form.fullmatch(each.strip()) if isinstance(each, str) else None
+        if not match or match[0].endswith(_ARCHIVES):
+            raise ValueError(f"{installer} takes exact pins, like {example!r}, not {each!r}")
+        name = pip_name(match["name"]) if installer == "pip" else match["name"]
+        if pins.setdefault(name, match[0]) != match[0]:
+            raise ValueError(f"{installer} pins {name} twice: {pins[name]!r} and {match[0]!r}")
+    return tuple(sorted(pins.values()))
+
+
+NO_PACKAGES = Packages()

@@ -13,10 +13,11 @@ from typing import Any
 from stripe_gym.errors import InfraError, SetupError
 from stripe_gym.host import runtime
 from stripe_gym.host.certificates import authority_pem
-from stripe_gym.sandbox import backends, toolchain
+from stripe_gym.sandbox import backends, declared, toolchain
 from stripe_gym.sandbox.guest.archive import fitted
 from stripe_gym.sandbox.guest.link import Fields, Link, LinkError, Reply, Streams
 from stripe_gym.sandbox.limits import LIMITS, Limits
+from stripe_gym.sandbox.packages import NO_PACKAGES, Packages
 
 WORKSPACE = "/workspace"
 LOCAL_HOSTS = ("localhost", "127.0.0.1", "0.0.0.0", "::1")  # The names that mean the sandbox.
@@ -83,16 +84,20 @@ class Sandbox:
         now: int | None = None,
         started: backends.FirstProcess | None = None,
         app: App | None = None,
+        packages: Packages = NO_PACKAGES,
     ) -> None:
         """Starts an empty sandbox whose only way out is `dial_stripe`, or takes one over.
 
-        The connections that `app` makes are dialled as `APP_CALL_PORT`.
+        The connections that `app` makes are dialled as `APP_CALL_PORT`. One that was `started`
+        must have been launched with the same `packages`.
         """
         self.limits = limits
+        path = {"PATH": f"/usr/bin:{declared.COMMANDS}"} if packages.pip else {}
+        self._shell_environment = _SHELL_ENVIRONMENT | path
         self._clock_offset = 0 if now is None else now - int(time.time())
         self._commands_running = 0
         self._is_empty = True  # While no program runs, a step has nothing to tell or to ask.
-        self._process = started or backends.launch(backends.wanted(), limits)
+        self._process = started or backends.launch(backends.wanted(), limits, packages)
         runtime.run(self._start(dial_stripe, app))
 
     async def _start(
@@ -119,7 +124,7 @@ class Sandbox:
         """Runs bash in the directory, and with the exports, that the last command left."""
         argv = ["bash", "-c", "source /opt/shell/run"]
         limit = self.limits.output_bytes
-        return self._run(argv, command.encode(), seconds, limit, _SHELL_ENVIRONMENT)
+        return self._run(argv, command.encode(), seconds, limit, self._shell_environment)
 
     def run(
         self, argv: list[str], stdin: bytes = b"", output_bytes: int = 4096, seconds: float = 0

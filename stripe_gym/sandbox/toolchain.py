@@ -18,7 +18,7 @@ from rich.console import Console
 
 from stripe_gym.errors import SetupError
 from stripe_gym.host.cache import built_once, cache_dir
-from stripe_gym.sandbox import downloads, packages
+from stripe_gym.sandbox import downloads, preinstalled
 
 PYTHON = "/opt/python/bin/python3"
 FIRST_PROCESS = (PYTHON, "-IS", "-m", "_guest")
@@ -34,7 +34,9 @@ PROGRAMS = """
 
 _HERE = Path(__file__).parent
 _SYSTEM_PATH = "/usr/bin:/bin:/usr/local/bin"
-_MOUNT_POINTS = ("dev", "proc", "tmp", "run", "workspace", "home/agent")
+_MOUNT_POINTS = ("dev", "proc", "tmp", "run", "workspace", "home/agent", "opt/packages")
+# What prebuilt packages expect of any Linux, beyond what the programs need.
+_USUAL_LIBRARIES = ("anl", "dl", "gcc_s", "pthread", "resolv", "rt", "stdc++", "util", "z")
 _NOT_STANDARD_LIBRARY = shutil.ignore_patterns(
     *("site-packages", "dist-packages", "sitecustomize.py", "__pycache__", "config-*", "test"),
     *("ensurepip", "idlelib", "lib2to3", "tkinter", "turtledemo", "_tkinter*", "_test*"),
@@ -59,12 +61,13 @@ def sources() -> list[Path]:
     """The files of this package that a build reads."""
     shared = [_HERE.parent / "host/cache.py", _HERE.parent / "errors.py"]
     own = [Path(__file__), _HERE / "requirements.txt", *_HERE.glob("guest/*.py")]
-    paths = [*shared, *own, *packages.sources(), *_HERE.glob("image/**/*")]
+    paths = [*shared, *own, *preinstalled.sources(), *_HERE.glob("image/**/*")]
     return sorted(path for path in paths if path.is_file())
 
 
 def _faketime_library() -> Path | None:
-    return next(Path("/usr/lib").glob("*/faketime/libfaketime.so.1"), None)
+    # With the plain build, threads that ask at once are sometimes told the real time.
+    return next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"), None)
 
 
 @functools.cache
@@ -107,10 +110,14 @@ def _copy_programs(root: Path) -> None:
     (root / "usr/bin/sh").symlink_to("bash")
     (root / "usr/bin/[").symlink_to("test")
     _copy_faketime(root)
-    copy_libraries([*programs, Path(str(_faketime_library()))], root)
+    libraries = copy_libraries([*programs, Path(str(_faketime_library()))], root)
+    beside_libc = next(each.parent for each in libraries if each.name == "libc.so.6")
+    for name in _USUAL_LIBRARIES:
+        for library in beside_libc.glob(f"lib{name}.so.?"):
+            shutil.copy(library, root / "usr/lib")
     for data in map(Path, ("/usr/lib/locale/C.utf8", "/usr/share/zoneinfo")):
         if data.is_dir():
-            shutil.copytree(data, root / data.relative_to("/"), ignore_dangling_symlinks=True)
+            shutil.copytree(data, root / data.relative_to("/"), symlinks=True)
 
 
 def _copy_faketime(root: Path) -> None:
@@ -142,8 +149,10 @@ def _copy_python(root: Path) -> None:
             shutil.copy(needed, library.parent)
     shutil.copytree(_HERE / "guest", library / "_guest", ignore=_NOT_STANDARD_LIBRARY)
     shutil.copy(_HERE / "guest/sitecustomize.py", library)
-    shutil.copy(_HERE / "guest/stripe_command.py", root / "usr/bin/stripe")
-    (root / "usr/bin/stripe").chmod(0o755)
+    for script in _HERE.glob("guest/*_command.py"):
+        command = root / "usr/bin" / script.name.removesuffix("_command.py")
+        shutil.copy(script, command)
+        command.chmod(0o755)
 
 
 def copy_libraries(binaries: Iterable[Path], root: Path) -> set[Path]:
@@ -157,8 +166,8 @@ def copy_libraries(binaries: Iterable[Path], root: Path) -> set[Path]:
 
 
 def _install_packages(root: Path) -> None:
-    packages.add_installers(root, _standard_library(root))
-    copy_libraries(packages.add_downloads(root), root)
+    preinstalled.add_installers(root, _standard_library(root))
+    copy_libraries(preinstalled.add_downloads(root), root)
 
 
 def _compile(root: Path) -> None:

@@ -5,6 +5,7 @@ from typing import ClassVar, Protocol, runtime_checkable
 
 from stripe_gym.grading import Check, Grade
 from stripe_gym.instance import Instance
+from stripe_gym.sandbox import NO_PACKAGES, Packages
 from stripe_gym.simulator import Account
 from stripe_gym.simulator.messages import Site
 from stripe_gym.snapshot import Snapshot
@@ -55,3 +56,34 @@ class HasJobs(Protocol):
 @runtime_checkable
 class HasNonCode(Protocol):
     not_code: Sequence[str]  # Paths in the workspace whose changes leave `validated` as it is.
+
+
+@runtime_checkable
+class HasPackages(Protocol):
+    """If they differ between instances, the class lists every set in `all_packages`."""
+
+    @property
+    def packages(self) -> Packages:
+        """What its sandboxes have, beside the usual."""
+
+
+def packages_of(task: Task) -> Packages:
+    return _checked(task.packages, type(task)) if isinstance(task, HasPackages) else NO_PACKAGES
+
+
+def fixed_packages(task_class: type[Task]) -> Packages:
+    """Those that the class states for all its instances."""
+    stated = getattr(task_class, "packages", None)
+    return stated if isinstance(stated, Packages) else NO_PACKAGES
+
+
+def all_packages(task_class: type[Task]) -> list[Packages]:
+    """The sets that are known without making an instance."""
+    listed = getattr(task_class, "all_packages", [fixed_packages(task_class)])
+    return [each for each in listed if _checked(each, task_class)]
+
+
+def _checked(packages: object, task_class: type[Task]) -> Packages:
+    if not isinstance(packages, Packages):
+        raise TypeError(f"{task_class.__name__} must declare Packages(...), not {packages!r}")
+    return packages

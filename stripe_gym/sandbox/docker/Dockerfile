@@ -10,6 +10,10 @@ COPY stripe_gym /source/stripe_gym
 RUN export STRIPE_GYM_CACHE=/cache UV_CACHE_DIR=/cache/uv PYTHONPATH=/source \
  && /builder/bin/python -c "from stripe_gym.sandbox.toolchain import *; root_file_system().rename('/toolchain')" \
  && rm -rf /cache
+# Up to here, the images of all sets of packages share their layers.
+ARG PACKAGES
+RUN mkdir /packages && UV_NO_CACHE=1 PYTHONPATH=/source /builder/bin/python -m stripe_gym.sandbox.declared "$PACKAGES" /toolchain /packages
 
 FROM scratch
 COPY --from=build /toolchain /
+COPY --from=build /packages /opt/packages

@@ -27,15 +27,18 @@ def base() -> str:
     return os.environ.get("STRIPE_GYM_DOCKER_BASE") or DEFAULT_BASE
 
 
-def built(name: str, dockerfile: Path, sources: tuple[Path, ...]) -> str:
+def built(name: str, dockerfile: Path, sources: tuple[Path, ...], **arguments: str) -> str:
     """The image's tag. The build sees `sources`, which are this package's, under `stripe_gym/`."""
-    return _built(engine.client(), base(), name, dockerfile, sources)
+    return _built(engine.client(), base(), name, dockerfile, sources, **arguments)
 
 
 @functools.cache
-def _built(api: object, base: str, name: str, dockerfile: Path, sources: tuple[Path, ...]) -> str:
+def _built(
+    api: object, base: str, name: str, dockerfile: Path, sources: tuple[Path, ...], **arguments: str
+) -> str:
     context = _context(dockerfile, sources)
-    tag = f"stripe-gym-{name}:{hashlib.sha256(base.encode() + context).hexdigest()[:16]}"
+    digest = hashlib.sha256(repr((base, arguments)).encode() + context)
+    tag = f"stripe-gym-{name}:{digest.hexdigest()[:16]}"
     with FileLock(lock_dir() / f"image-{name}.lock"):
         try:
             engine.client().inspect_image(tag)  # type: ignore[no-untyped-call]
@@ -44,7 +47,7 @@ def _built(api: object, base: str, name: str, dockerfile: Path, sources: tuple[P
                 _load(saved)
             else:
                 Console(stderr=True, highlight=False).print(f"Building {tag} on {base}, once")
-                _build(tag, base, context)
+                _build(tag, base, context, arguments)
     return tag
 
 
@@ -83,7 +86,7 @@ def _context(dockerfile: Path, sources: tuple[Path, ...]) -> bytes:
     return buffer.getvalue()
 
 
-def _build(tag: str, base: str, context: bytes) -> None:
+def _build(tag: str, base: str, context: bytes, arguments: dict[str, str]) -> None:
     channel = os.environ.get("STRIPE_GYM_CONDA_CHANNEL", "")
     output: deque[str] = deque(maxlen=_LINES_SHOWN)
     try:
@@ -91,7 +94,7 @@ def _build(tag: str, base: str, context: bytes) -> None:
             fileobj=io.BytesIO(context),
             custom_context=True,
             tag=tag,
-            buildargs={"BASE": base, "STRIPE_GYM_CONDA_CHANNEL": channel},
+            buildargs={"BASE": base, "STRIPE_GYM_CONDA_CHANNEL": channel, **arguments},
             network_mode="host",  # An engine that runs only sandboxes needs no bridge.
             rm=True,
             forcerm=True,

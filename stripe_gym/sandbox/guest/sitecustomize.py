@@ -47,7 +47,12 @@ def sleep(seconds: float, /) -> None:
     select.select([], [], [], seconds)
 
 
-site.addsitedir("/opt/python/packages")
+# The task's own packages come first, but their .pth files may import the others.
+_DECLARED, _PREINSTALLED = "/opt/packages/python", "/opt/python/packages"
+_folders = [_DECLARED, _PREINSTALLED] if os.access(_DECLARED, os.F_OK) else [_PREINSTALLED]
+sys.path += [each for each in _folders if each not in sys.path]
+for _folder in _folders:
+    site.addsitedir(_folder)
 sys.meta_path.insert(0, TrustSimulator)
 if "FAKETIME_TIMESTAMP_FILE" in os.environ:
     vars(time)["sleep"] = sleep

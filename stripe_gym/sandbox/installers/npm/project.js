@@ -62,7 +62,7 @@ class Project {
     if (!version) return;
     fs.mkdirSync(path.dirname(link), { recursive: true });
     fs.symlinkSync(store.folder(name, version), link);
-    for (const [command, file] of Object.entries(store.manifest(name, version).bin ?? {})) {
+    for (const [command, file] of store.commands(name, version)) {
       const script = path.join(this.modules, ".bin", command);
       fs.mkdirSync(path.dirname(script), { recursive: true });
       fs.rmSync(script, { force: true });

@@ -5,6 +5,7 @@ const path = require("node:path");
 
 const NPM = "/opt/node/lib/node_modules/npm";
 const STORE = "/opt/npm";
+const TASKS_OWN = "/opt/packages";
 // The whole of semver has over twice as many files to load.
 const part = (name) => require(`${NPM}/node_modules/semver/${name}`);
 const semver = {
@@ -19,14 +20,29 @@ const semver = {
 class Refusal extends Error {}
 
 const within = (scope) => fs.readdirSync(path.join(STORE, scope)).map((each) => `${scope}/${each}`);
-const NAMES = fs.readdirSync(STORE).flatMap((name) => (name.startsWith("@") ? within(name) : name));
+const offer = fs.existsSync(`${TASKS_OWN}/npm.json`) ? require(`${TASKS_OWN}/npm.json`) : {};
+const DECLARED = new Map(Object.entries(offer.declared ?? {}));
+const USUAL = fs
+  .readdirSync(STORE)
+  .flatMap((name) => (name.startsWith("@") ? within(name) : name))
+  .filter((name) => !offer.withdrawn?.includes(name));
 
-const names = () => NAMES.toSorted();
-const folder = (name, version) => path.join(STORE, name, version, "node_modules", name);
+const names = () => [...new Set([...USUAL, ...DECLARED.keys()])].sort();
+const home = (name, version) =>
+  DECLARED.get(name) === version ? TASKS_OWN : path.join(STORE, name, version);
+const folder = (name, version) => path.join(home(name, version), "node_modules", name);
 const manifest = (name, version) => require(path.join(folder(name, version), "package.json"));
 
 function versions(name) {
-  return names().includes(name) ? semver.sort(fs.readdirSync(path.join(STORE, name))) : [];
+  const found = new Set(USUAL.includes(name) ? fs.readdirSync(path.join(STORE, name)) : []);
+  if (DECLARED.has(name)) found.add(DECLARED.get(name));
+  return semver.sort([...found]);
+}
+
+// Each command of a release, with its file.
+function commands(name, version) {
+  const { bin = {} } = manifest(name, version);
+  return Object.entries(typeof bin === "string" ? { [path.basename(name)]: bin } : bin);
 }
 
 function newest(name, range) {
@@ -34,6 +50,8 @@ function newest(name, range) {
 }
 
 function choose(name, range) {
+  const declared = DECLARED.get(name);
+  if (declared && (range === "latest" || semver.satisfies(declared, range))) return declared;
   const version = newest(name, range);
   if (version) return version;
   const listing = names().map((each) => `${each} ${versions(each).join(", ")}`);
@@ -44,4 +62,4 @@ function choose(name, range) {
   );
 }
 
-module.exports = { NPM, Refusal, choose, folder, manifest, names, newest, semver, versions };
+module.exports = { NPM, Refusal, choose, commands, folder, manifest, names, newest, semver, versions };

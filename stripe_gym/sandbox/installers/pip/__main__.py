@@ -48,8 +48,8 @@ def uninstall(options: Namespace) -> None:
         release = store.installed().get(name)
         if not release:
             print(f"WARNING: Skipping {name} as it is not installed.")
-        elif release.info.parent == store.SYSTEM:
-            print(f"Not uninstalling {name} at {store.SYSTEM}, outside environment")
+        elif release.info.parent in store.SYSTEM:
+            print(f"Not uninstalling {name} at {release.info.parent}, outside environment")
         else:
             store.uninstall(name)
             print(f"Successfully uninstalled {release}")

@@ -10,7 +10,7 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-SYSTEM = Path("/opt/python/packages")
+SYSTEM = (Path("/opt/python/packages"), Path("/opt/packages/python"))  # The later one wins.
 _OTHERS = Path("/opt/pip")
 _IN_VIRTUAL_ENVIRONMENT = sys.prefix != sys.base_prefix
 _SITE = Path(
@@ -28,35 +28,43 @@ class Release:
     def distribution(self) -> Distribution:
         return Distribution.at(self.info)
 
+    def entries(self) -> set[str]:
+        """The names that it adds to a folder of packages."""
+        lines = (self.info / "RECORD").read_text().splitlines()
+        return {line.partition(",")[0].partition("/")[0] for line in lines} - {"bin", ".."}
+
     def __str__(self) -> str:
         return f"{self.name}-{self.version}"
 
 
 def offered() -> list[Release]:
     """By name, and then from old to new."""
-    return sorted(each for folder in (SYSTEM, *_OTHERS.glob("*/*")) for each in _releases(folder))
+    releases = _releases(*_OTHERS.glob("*/*"), *SYSTEM)
+    return sorted({(each.name, each.version): each for each in releases}.values())
 
 
 def installed() -> dict[str, Release]:
-    return dict(sorted({each.name: each for each in _releases(SYSTEM) + _releases(_SITE)}.items()))
+    return dict(sorted({each.name: each for each in _releases(*SYSTEM, _SITE)}.items()))
 
 
 def install(release: Release) -> None:
     uninstall(release.name)
-    if release.info.parent != SYSTEM:
+    if release != installed().get(release.name):
         _SITE.mkdir(parents=True, exist_ok=True)
-        for entry in release.info.parent.iterdir():
-            (_SITE / entry.name).symlink_to(entry)
+        for entry in release.entries():
+            (_SITE / entry).symlink_to(release.info.resolve().with_name(entry))
 
 
 def uninstall(name: str) -> None:
-    for link in list(_SITE.glob("*")):
-        if link.is_symlink() and link.readlink().is_relative_to(_OTHERS / name):
-            link.unlink()
+    entries = [each.entries() for each in _releases(_SITE) if each.name == name]
+    for entry in set().union(*entries):
+        if (_SITE / entry).is_symlink():
+            (_SITE / entry).unlink()
 
 
-def _releases(folder: Path) -> list[Release]:
-    found = ((info, info.stem.partition("-")) for info in folder.glob("*-*.dist-info"))
+def _releases(*folders: Path) -> list[Release]:
+    infos = (info for folder in folders for info in folder.glob("*-*.dist-info"))
+    found = ((info, info.stem.partition("-")) for info in infos)
     return [
         Release(canonicalize_name(name), Version(version), info)
         for info, (name, _, version) in found
