@@ -1,0 +1,1 @@
+"""A marketplace in Node, Express and React."""
