@@ -36,7 +36,7 @@ class AppDriver:
         expect(unless(ran.ok, f"the app could not be set up: {ran.output[-250:]}"))
 
     def start(self) -> None:
-        started = self._trial.start(self._stack.start)
+        started = self._trial.start(self._stack.start, self._stack.ports)
         expect(unless(started.ok, f"the app did not start: {started.output[-250:]}"))
 
     def restart(self, after: int = 0) -> None:

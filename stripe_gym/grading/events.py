@@ -1,7 +1,7 @@
 """Stripe's side of a webhook: a scenario sends events twice, late, out of order or forged."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from stripe_gym.grading.replies import Reply
@@ -25,9 +25,16 @@ class _Delivery(NamedTuple):
 class EventSender:
     """It posts to the app itself, beside any endpoint that the account has."""
 
-    def __init__(self, trial: Trial, path: str, secret: str, seconds: float = 10) -> None:
-        """A delivery that takes more than `seconds` has failed, as with Stripe."""
-        self.secret = secret
+    def __init__(
+        self,
+        trial: Trial,
+        path: str,
+        secret: str,
+        seconds: float = 10,
+        types: Collection[str] = ("*",),
+    ) -> None:
+        """A delivery that takes more than `seconds` has failed. `take` gives only these `types`."""
+        self.secret, self._types = secret, types
         self._trial, self._account, self._path, self._seconds = trial, trial.account, path, seconds
         self._taken = set(runtime.call(lambda: list(self._account.events.by_id)))
         self._about: dict[str, set[object]] = {}
@@ -39,7 +46,11 @@ class EventSender:
 
         def new_ids() -> list[str]:
             self._account.catch_up()
-            return [each for each in self._account.events.by_id if each not in self._taken]
+            return [
+                each.id
+                for each in self._account.events.by_id.values()
+                if each.id not in self._taken and (each.type in self._types or "*" in self._types)
+            ]
 
         found = []
         for event_id in runtime.call(new_ids):

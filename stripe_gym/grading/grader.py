@@ -24,13 +24,14 @@ from stripe_gym.grading.source import Source
 from stripe_gym.grading.stack import PYTHON, Stack
 from stripe_gym.grading.trial import Trial
 from stripe_gym.host import runtime
+from stripe_gym.sandbox import NO_PACKAGES, Packages
 from stripe_gym.simulator import Account
 from stripe_gym.simulator.api.errors import OVER_LIMIT
 from stripe_gym.simulator.store import Json
 from stripe_gym.snapshot import Snapshot
 
-_SET_UP = Requirement("the app is set up")
-_SWEEP = Requirement("no route or file gives a secret away")
+SET_UP = Requirement("the app is set up")
+SWEEP = Requirement("no route or file gives a secret away")
 _MOST_FILES = 8
 _LOOKS = 6  # Each lets the app idle for half a second.
 
@@ -55,6 +56,7 @@ class Grader:
         stack: Stack = PYTHON,
         database: str = "app.db",
         rules: Collection[str] = (),
+        packages: Packages = NO_PACKAGES,
     ) -> None:
         """The app's calls change `account`, so give it a copy. `starter` is the task's files."""
         self.snapshot, self.account, self.rules = snapshot, account, rules
@@ -62,6 +64,7 @@ class Grader:
         self.rng = snapshot.instance.random("grader")
         self.credentials: Mapping[str, str] = {}  # A signed-in user's headers, for the last sweep.
         self._stack, self._database, self._dotenv = stack, database, starter.get(".env", "")
+        self._packages = packages
 
     def set_up(self) -> None:
         """Comes before the first scenario. If it fails, none is run."""
@@ -76,21 +79,27 @@ class Grader:
         """For what must hold after every scenario, beside the ledger."""
 
     def grade(self, scenarios: Scenarios[Self]) -> Grade:
-        own = {"set_up": _SET_UP, "sweep": _SWEEP}
-        self.card = Scorecard(scenarios.requirements | own, self.rules)
-        with (
-            Trial(self.account, self.snapshot.workspace) as trial,
-            ThreadPoolExecutor(3) as threads,
-        ):
-            self.trial, self.ledger = trial, Ledger(self.account)
-            self.app = AppDriver(trial, self._stack, self._database)
-            self.network = Network(trial, threads)
-            trial.secrets.add_settings(self._dotenv)
-            self._play([Scenario("set_up", _SET_UP, type(self).set_up)])
+        self.card = Scorecard(
+            scenarios.requirements | {"set_up": SET_UP, "sweep": SWEEP}, self.rules
+        )
+        with self.opened():
+            self._play([Scenario("set_up", SET_UP, type(self).set_up)])
             if self.card.passed("set_up"):
                 self._play(scenarios.all)
-                self._play([Scenario("sweep", _SWEEP, Grader._sweep)])
+                self._play([Scenario("sweep", SWEEP, Grader.sweep)])
         return self.card.grade()
+
+    @contextmanager
+    def opened(self) -> Iterator[Self]:
+        """The submission's sandbox, with nothing running in it yet."""
+        with (
+            Trial(self.account, self.snapshot.workspace, self._packages) as self.trial,
+            ThreadPoolExecutor(3) as self._threads,
+        ):
+            self.app = AppDriver(self.trial, self._stack, self._database)
+            self.ledger, self.network = Ledger(self.account), Network(self.trial, self._threads)
+            self.trial.secrets.add_settings(self._dotenv)
+            yield self
 
     def mark(self, key: str, *problems: str) -> bool:
         """Judges a requirement, which is met if every problem is empty, each time."""
@@ -197,7 +206,7 @@ class Grader:
             self.card.stopped_by = _explain(error)
             self.fail(_explain(error))
 
-    def _sweep(self) -> None:
+    def sweep(self) -> None:
         """Asks for every route in the source, and for every file that holds a secret."""
         if not self.trial.is_up():
             self.app.start()

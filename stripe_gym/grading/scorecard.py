@@ -22,7 +22,7 @@ class Requirement:
     cost: float = 0  # For what worked at the start: the share of the score that breaking it takes.
 
     def applies(self, rules: Collection[str]) -> bool:
-        return all(any(rule in rules for rule in group) for group in _groups(self.when))
+        return holds(self.when, rules)
 
 
 class Scorecard:
@@ -50,6 +50,16 @@ class Scorecard:
     def passed(self, key: str) -> bool:
         return self._problems.get(key) == ""
 
+    def problem(self, key: str) -> str:
+        """What was wrong with it, or with something that it needs."""
+        unmet = (
+            f'it counts only with "{self._asked[group[0]].name}"'
+            for group in self._needs(key)
+            if all(map(self.problem, group))
+        )
+        unreached = "" if key in self._problems else f"not reached: {self.stopped_by}"
+        return clip(first(self._problems.get(key, ""), *unmet, unreached), _MAX_DETAIL)
+
     @property
     def has_failure(self) -> bool:
         return any(self._problems.values())
@@ -66,28 +76,24 @@ class Scorecard:
 
     def grade(self) -> Grade:
         checks = [
-            Check(each.name, each.weight, not (problem := self._problem(key)), problem)
+            Check(each.name, each.weight, not (problem := self.problem(key)), problem)
             for key, each in self._asked.items()
             if each.weight
         ]
         for key, each in self._asked.items():
             if not each.weight and self._problems.get(key):
                 weight = sum(check.weight for check in checks) * each.cost / (1 - each.cost)
-                checks.append(Check(each.name, weight, False, self._problem(key)))
+                checks.append(Check(each.name, weight, False, self.problem(key)))
         return Grade(checks).with_harms(self.harms)
 
     def _needs(self, key: str) -> list[list[str]]:
         groups = (list(filter(self.asks, group)) for group in _groups(self._asked[key].needs))
         return list(filter(None, groups))
 
-    def _problem(self, key: str) -> str:
-        unmet = (
-            f'it counts only with "{self._asked[group[0]].name}"'
-            for group in self._needs(key)
-            if all(map(self._problem, group))
-        )
-        unreached = "" if key in self._problems else f"not reached: {self.stopped_by}"
-        return clip(first(self._problems.get(key, ""), *unmet, unreached), _MAX_DETAIL)
+
+def holds(condition: str, rules: Collection[str]) -> bool:
+    """`a b|c` holds with a, and b or c."""
+    return all(any(rule in rules for rule in group) for group in _groups(condition))
 
 
 def _groups(condition: str) -> list[list[str]]:

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from stripe_gym.grading.replies import PORT
+
 
 class Stack(NamedTuple):
     """Each is a bash command. An empty one is a step that the app does not have."""
@@ -12,6 +14,7 @@ class Stack(NamedTuple):
     build: str = ""
     reset: str = ""  # Makes the database anew.
     test: str = ""
+    ports: tuple[int, ...] = (PORT,)  # It has started once all of these are listened on.
 
     @property
     def launch(self) -> str:

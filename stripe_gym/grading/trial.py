@@ -8,7 +8,7 @@ import contextlib
 import shlex
 import socket
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
@@ -39,6 +39,7 @@ START_SECONDS = 30
 REPLY_SECONDS = 30
 IDLE_SECONDS = 10
 _MOST_TIMEOUTS = 2
+_SQLITE = ("sqlite3", "-init", "/dev/null", "-bail", "-json", "-cmd", ".timeout 5000")
 _ONCE_UNLOCKED = 'for _ in {1..100}; do [[ -d $0.lock ]] || break; sleep 0.02; done; exec "$@"'
 
 
@@ -133,21 +134,22 @@ class Trial:
             return Ran(False, f"{output}\n(killed after {limit})", None)
         return Ran(done.status == 0, output, done.status)
 
-    def start(self, command: str) -> Ran:
-        """Starts a server, and waits until it listens on `PORT` or has failed."""
+    def start(self, command: str, ports: Iterable[int] = (PORT,)) -> Ran:
+        """Starts a server, and waits until all of `ports` are listened on or it has failed."""
+        listening = " && ".join(f": </dev/tcp/localhost/{port}" for port in ports)
         # A launcher may succeed and leave its server up. The loop starts no program, so it is idle.
         return self.run(
             "log=$(mktemp); exec 9<> <(:)\n"
             f"(bash -c {shlex.quote(command)} 9<&- || touch $log.failed) &>$log &\n"
-            f"until {{ : </dev/tcp/localhost/{PORT}; }} 2>/dev/null; do\n"
+            f"until {{ {listening}; }} 2>/dev/null; do\n"
             "  [[ -e $log.failed ]] && { tail -c 600 $log; exit 1; }; read -t 0.05 -u 9\n"
             "done; :",
             START_SECONDS,
             gives_up=True,
         )
 
-    def is_up(self) -> bool:
-        return self._sandbox.listens(PORT)
+    def is_up(self, port: int = PORT) -> bool:
+        return self._sandbox.listens(port)
 
     def request(
         self,
@@ -156,6 +158,7 @@ class Trial:
         body: Any = None,
         headers: Mapping[str, str] | None = None,
         seconds: float = 0,
+        port: int = PORT,
     ) -> Reply:
         """Sends `body` as JSON, unless it is bytes. A server that keeps timing out is given up."""
         if self._timeouts >= _MOST_TIMEOUTS:
@@ -163,7 +166,7 @@ class Trial:
         seconds = seconds or REPLY_SECONDS
         ours, theirs = socket.socketpair()
         place = f"the reply to {method} {path.partition('?')[0]}"
-        runtime.run(self._open_tunnel(theirs, place))
+        runtime.run(self._open_tunnel(theirs, place, port))
         late = threading.Event()
         cut_off = partial(_cut_off, ours, late)
         deadline = threading.Timer(seconds, cut_off)
@@ -190,17 +193,20 @@ class Trial:
 
     def query(self, database: str, sql: str) -> list[dict[str, Any]] | None:
         """The rows, or None if the query fails. The agent's database is opened in the sandbox."""
-        sqlite = ["sqlite3", "-init", "/dev/null", "-bail", "-json", "-cmd", ".timeout 5000"]
         # Node's SQLite locks with a folder, which this one ignores. If it could write, it would
         # take a transaction in progress for a crashed one, and roll it back.
         is_read = sql.lstrip().upper().startswith("SELECT")
         script = sql.encode()  # An argument could hold only 128 KiB.
-        output = self._output([*sqlite, f"file:{database}?mode=ro"], script) if is_read else None
+        output = self._output([*_SQLITE, f"file:{database}?mode=ro"], script) if is_read else None
         if output is None:
-            writing = [*sqlite, f"file:{database}?mode=rw"]
+            writing = [*_SQLITE, f"file:{database}?mode=rw"]
             output = self._output(["bash", "-c", _ONCE_UNLOCKED, database, *writing], script)
         rows = None if output is None else parsed(output or b"[]")
         return rows if isinstance(rows, list) else None
+
+    def run_sqlite(self, database: str, script: str) -> bool:
+        """Runs SQL and the `sqlite3` command's own, such as `.backup`. The file may be new."""
+        return self._output([*_SQLITE, database], script.encode()) is not None
 
     def _output(self, argv: list[str], stdin: bytes = b"") -> bytes | None:
         """Our own programs hang if the submission stops them, or leaves a pipe for a file."""
@@ -213,11 +219,11 @@ class Trial:
             self.waiter.missed(wait)
         return done.output if done.status == 0 and len(done.output) <= MAX_BYTES else None
 
-    async def _open_tunnel(self, end: socket.socket, place: str) -> None:
+    async def _open_tunnel(self, end: socket.socket, place: str, port: int) -> None:
         streams = await asyncio.open_connection(sock=end)
 
         async def carry() -> None:
-            await self._sandbox.link.tunnel(PORT, streams, on_data=self.secrets.watcher(place))
+            await self._sandbox.link.tunnel(port, streams, on_data=self.secrets.watcher(place))
             streams[1].close()
 
         self._tunnels.add(task := asyncio.create_task(carry()))

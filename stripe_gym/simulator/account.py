@@ -246,6 +246,10 @@ class Account(Reader):
         twin._store = self._store.copy()
         return twin
 
+    def restore(self, saved: "Account", stream: str | None = None) -> None:
+        """Becomes a copy of `saved`, for all that hold this account. Its `own_faults` stay."""
+        vars(self).update(vars(saved.copy(stream)), own_faults=self.own_faults)
+
     def test_mode_copy(self) -> "Account":
         """The platform's objects in test mode, with new keys, and no endpoints, events or logs."""
         twin = self.platform.copy("test mode")
