@@ -1,0 +1,1 @@
+"""`StripeRepair-v0`: a product that has stopped keeping its handbook."""
