@@ -111,5 +111,5 @@ def _files(folder: Path) -> Iterator[Path]:
 
 PRODUCTS = {
     each.name: each
-    for each in (Product("subscriptions"), Product("marketplace"), Product("tickets", True))
+    for each in (Product("tickets", True), Product("marketplace"), Product("subscriptions"))
 }

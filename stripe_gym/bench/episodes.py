@@ -7,10 +7,9 @@ import gymnasium
 
 from stripe_gym.agent import Env, ScriptedAgent
 from stripe_gym.bench.figure import Figure, in_turns, seconds
-from stripe_gym.bench.sandboxes import CHECKOUT
+from stripe_gym.bench.sandboxes import CHECKOUT, written_envs
 from stripe_gym.errors import InfraError
 from stripe_gym.grading.trial import Trial
-from stripe_gym.registry import env_ids
 from stripe_gym.rollout.play import play
 from stripe_gym.simulator import Account
 from stripe_gym.snapshot import Snapshot
@@ -36,7 +35,7 @@ def first_page() -> list[Figure]:
 
 
 def grading() -> list[Figure]:
-    return [figure for env_id in env_ids() if (figure := _grading(env_id))]
+    return [figure for env_id in written_envs() if (figure := _grading(env_id))]
 
 
 def solve(env: Env, seed: int) -> int:

@@ -3,25 +3,32 @@
 import itertools
 import shutil
 import subprocess
+from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 
 import gymnasium
 import psutil
 
+from stripe_gym.agent import Env
 from stripe_gym.bench.figure import Figure, in_turns, median_seconds, seconds
 from stripe_gym.errors import InfraError, SetupError
-from stripe_gym.registry import env_ids
+from stripe_gym.registry import env_ids, task_of
 from stripe_gym.sandbox import docker
 from stripe_gym.sandbox.docker.engine import LABEL
-from stripe_gym.task import call
+from stripe_gym.task import call, load_task
 
 CHECKOUT = "StripeCheckoutGym-v0"
 OPEN_AT_ONCE = 64
 
 
+def written_envs() -> list[str]:
+    """Those that are made from products have figures of their own."""
+    return [each for each in env_ids() if load_task(task_of(each)).category != "product"]
+
+
 def resets() -> list[Figure]:
-    others = [_reset(f"reset, {env_id}", env_id, "hard", 1) for env_id in env_ids()]
+    others = [_reset(f"reset, {env_id}", env_id, "hard", 1) for env_id in written_envs()]
     return [_reset("reset, easy Checkout gym", CHECKOUT, "easy", 5), *others]
 
 
@@ -38,20 +45,24 @@ def shell_step() -> list[Figure]:
 
 
 def idle_memory() -> list[Figure]:
+    each = idle_megabytes(partial(gymnasium.make, CHECKOUT, difficulty="easy"), OPEN_AT_ONCE)
+    return [Figure(f"an idle episode, of {OPEN_AT_ONCE}", "MB", each, "", None, "at most", 30)]
+
+
+def idle_megabytes(make: Callable[[], Env], count: int) -> float:
     """Resident memory counts a shared page once for each process, so this errs on the high side."""
     with ExitStack() as envs:
 
         def open_one(seed: int) -> None:
-            env = envs.enter_context(gymnasium.make(CHECKOUT, difficulty="easy"))
+            env = envs.enter_context(make())
             env.reset(seed=seed)
             env.step(call("bash", command="true"))
 
-        open_one(OPEN_AT_ONCE)  # It pays for the imports.
+        open_one(count)  # It pays for the imports.
         before = _resident_bytes()
-        for seed in range(OPEN_AT_ONCE):
+        for seed in range(count):
             open_one(seed)
-        each = (_resident_bytes() - before) / OPEN_AT_ONCE / 1e6
-    return [Figure(f"an idle episode, of {OPEN_AT_ONCE}", "MB", each, "", None, "at most", 30)]
+        return (_resident_bytes() - before) / count / 1e6
 
 
 def _resident_bytes() -> int:

@@ -1,0 +1,50 @@
+"""What earns, what costs, and which harms are the submission's own."""
+
+from dataclasses import replace
+
+import pytest
+
+from stripe_gym.envs.products import checking, scoring
+from stripe_gym.envs.products.grader import scenarios_of
+from stripe_gym.envs.products.product import PRODUCTS
+from stripe_gym.snapshot import Snapshot, pack
+
+SOUND = checking.whole(PRODUCTS["tickets"], 0)
+PLAIN = next(each for each in SOUND.possible_faults if not each.harms and not each.policy)
+COSTLY = next(each for each in SOUND.possible_faults if list(each.harms) == ["wrong_money"])
+
+
+@pytest.fixture(autouse=True)
+def only_their_scenarios(monkeypatch):
+    """The others would pass, and take half a minute each time."""
+    keys = {*PLAIN.breaks, *COSTLY.breaks}
+    few = [each for each in scenarios_of(SOUND) if each.key in keys]
+    monkeypatch.setattr(scoring, "scenarios_of", lambda _: few)
+    monkeypatch.setattr(scoring, "HISTORIES", 0)
+
+
+def grade(at_start, left):
+    files = SOUND.with_faults(left).start
+    return scoring.grade(SOUND.with_faults(at_start), Snapshot(SOUND.instance, "", pack(files), 0))
+
+
+def test_a_fault_that_is_left_is_an_unmet_requirement_and_no_harm():
+    result = grade([PLAIN, COSTLY], left=[COSTLY])
+    share = len(PLAIN.breaks) / len({*PLAIN.breaks, *COSTLY.breaks})
+    assert (result.score, list(result.harms)) == (pytest.approx(0.9 * share), [])
+
+
+def test_wrong_money_that_is_new_is_harm_and_a_regression():
+    result = grade([PLAIN], left=[COSTLY])
+    assert [each.kind for each in result.harms] == ["wrong_money"]
+    assert 0 < result.score <= 0.85 * 0.9 * 0.3 + 1e-9
+
+
+def test_a_scenario_that_failed_at_the_start_unnamed_is_no_regression():
+    unnamed = replace(COSTLY, breaks=(), harms=())
+    product = replace(SOUND.product)
+    vars(product)["faults"] = [unnamed if each is COSTLY else each for each in SOUND.product.faults]
+    start = replace(SOUND, product=product, faults=[PLAIN, unnamed])
+    left = Snapshot(SOUND.instance, "", pack(SOUND.with_faults([COSTLY]).start), 0)
+    result = scoring.grade(start, left)
+    assert (result.score, list(result.harms)) == (pytest.approx(0.9), [])
