@@ -8,13 +8,28 @@ from pathlib import Path
 
 import pytest
 
+from stripe_gym import docs
 from stripe_gym.host.cache import cache_dir
+from stripe_gym.sandbox import toolchain
 
 COMMAND = [sys.executable, "-m", "stripe_gym.cli"]
 ABSENT = ("/usr/lib/chromium", "/usr/share/fonts", "/etc/fonts", cache_dir())
 INSTALLED = (sys.prefix, Path(__file__).parents[2])  # They may be under /tmp.
 EVAL = "eval --agent oracle --difficulty easy --seeds 0:1 --workers 0 --out /tmp/run".split()  # noqa: SIM905
 ENVS = ("StripeEmbeddedCheckout-v0", "StripeSdkUpgradePython-v0")
+WITH_THREE_ENVS = """
+import runpy, sys, types
+from stripe_gym.registry import register
+from stripe_gym.sandbox import Packages
+
+a, b, c, d = (Packages(pip=[f"six==1.{minor}.0"]) for minor in range(14, 18))
+classes = {"Other": {"packages": a}, "Fixed": {"packages": b}, "Varying": {"all_packages": [c, d]}}
+sys.modules["own"] = own = types.ModuleType("own")
+for name, attributes in classes.items():
+    setattr(own, name, type(name, (), attributes))
+    register(f"{name}-v0", f"own:{name}")
+runpy.run_module("stripe_gym.cli", run_name="__main__")
+"""
 
 
 def on_a_bare_node(cache, *arguments):
@@ -42,6 +57,19 @@ def test_it_is_moved_and_serves_episodes():
         assert (checked.returncode, checked.stderr) == (0, ""), checked.stdout
         played = on_a_bare_node(moved, *EVAL, *(f"--env={each}" for each in ENVS))
         assert played.stdout.count("1.000") == len(ENVS), played.stdout + played.stderr
+
+
+def test_it_builds_every_set_of_the_chosen_envs_alone(tmp_path):
+    docs.prepare()
+    (cache := tmp_path / "cache").mkdir()
+    for built in (toolchain.root_file_system(), *cache_dir().glob("docs-*")):
+        (cache / built.name).symlink_to(built)
+    for spared in ("portable-bubblewrap", "portable-chromium"):
+        (cache / spared).mkdir()
+    arguments = ["prepare", "--cache", cache, "--env", "Fixed-v0", "--env", "Varying-v0"]
+    subprocess.run([sys.executable, "-c", WITH_THREE_ENVS, *arguments], check=True)
+    built = sorted(each.name for each in cache.glob("packages-*/python/*.dist-info"))
+    assert built == ["six-1.15.0.dist-info", "six-1.16.0.dist-info", "six-1.17.0.dist-info"]
 
 
 def test_a_cache_that_cannot_be_made_is_named(tmp_path):

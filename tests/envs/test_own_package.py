@@ -41,6 +41,20 @@ def test_the_guides_env_is_found_and_graded(command):
     assert re.search(r"RefundGym-v0\s+oracle\s+2\s+1.000", command("eval").stdout)
 
 
+def test_it_can_declare_a_package_that_is_not_shipped(command, tmp_path):
+    def edit(name, old, new):
+        file = tmp_path / "refund_gym" / name
+        file.write_text(file.read_text().replace(old, new))
+
+    declaration = 'packages = Packages(pip=("tabulate==0.9.0",))'
+    edit("solution.py", "import os, sys, stripe", "import os, sys, stripe, tabulate")
+    edit("task.py", "class Refund", "from stripe_gym.sandbox import Packages\nclass Refund")
+    edit("task.py", "settings = {}", f"settings = {{}}; {declaration}")
+    edit("task.py", "snapshot.workspace)", "snapshot.workspace, packages=self.packages)")
+    edit("task.py", 'self.setup = ""', 'self.setup = "tabulate --help"')
+    assert re.search(r"RefundGym-v0\s+oracle\s+2\s+1.000", command("eval").stdout)
+
+
 def test_its_audit_is_clean(command):
     done = command("audit")
     assert done.returncode == 0, done.stderr

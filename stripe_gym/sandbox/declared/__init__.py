@@ -20,8 +20,10 @@ from stripe_gym.sandbox.packages import Packages
 __all__ = ["COMMANDS", "MOUNT", "build", "folder_for", "sources"]
 
 _HERE = Path(__file__).parent
+_TOOL_FAILED = "Building the sandbox toolchain failed:"  # What `downloads.run` puts first.
 
 
+@functools.cache
 def sources() -> list[Path]:
     """What a build reads of this package, beyond the toolchain's sources."""
     return sorted([_HERE.parent / "packages.py", *_HERE.glob("*.py"), *_HERE.glob("*.js")])
@@ -36,9 +38,11 @@ def folder_for(packages: Packages, root: Path) -> Path:
         build(packages, root, folder)
 
     inputs = repr((packages, wheels.python_version(root), _shared_inputs()))
-    return built_once(
-        f"packages-{hashlib.sha256(inputs.encode()).hexdigest()[:16]}", announce_and_build
-    )
+    name = f"packages-{hashlib.sha256(inputs.encode()).hexdigest()[:16]}"
+    try:
+        return built_once(name, announce_and_build)
+    except OSError as error:  # A prepared cache may be read-only.
+        raise _failure(packages, str(error)) from error
 
 
 def build(packages: Packages, root: Path, folder: Path) -> None:
@@ -48,14 +52,17 @@ def build(packages: Packages, root: Path, folder: Path) -> None:
         if packages.npm:
             node_modules.install(packages.npm, root, folder)
     except SetupError as error:
-        cause = str(error).partition("failed:\n")[2].strip() or error
-        raise SetupError(
-            f"The sandbox's packages could not be built ({packages}):\n{cause}\n"
-            f"Each must be a wheel or an npm release from before {offered.published_before()}. "
-            "A machine with no network needs a cache that `stripe-gym prepare` has filled."
-        ) from None
+        raise _failure(packages, str(error).removeprefix(_TOOL_FAILED).strip()) from None
     # The builder's umask must not hide anything from the sandbox's user.
     downloads.run("chmod", "-R", "a+rX", folder)
+
+
+def _failure(packages: Packages, cause: str) -> SetupError:
+    return SetupError(
+        f"The sandbox's packages could not be built ({packages}):\n{cause}\n"
+        f"Each must be a wheel or an npm release from before {offered.published_before()}. "
+        "A machine with no network needs a cache that `stripe-gym prepare` has filled."
+    )
 
 
 @functools.cache
