@@ -9,21 +9,8 @@ from stripe_gym.simulator.checkout.attempts import attempt, last_purchase
 from stripe_gym.simulator.checkout.sessions import require_session
 from stripe_gym.simulator.payments import outside
 from stripe_gym.simulator.store import Json
-
-# Each fails in the end, even if the account's time moves on meanwhile.
-_BANKS: dict[str, Json] = {
-    "sepa_debit": {"iban": "DE62370400440532013001"},
-    "us_bank_account": {
-        "routing_number": "110000000",
-        "account_number": "000222222227",
-        "account_holder_type": "individual",
-    },
-}
-
-
-def debit_offered(session: Json) -> str:
-    """Its type, or nothing."""
-    return next((each for each in session.get("payment_method_types", ()) if each in _BANKS), "")
+from stripe_gym.staging.checkout import debit_method
+from stripe_gym.staging.checkout import debit_offered as debit_offered
 
 
 @contextmanager
@@ -33,8 +20,8 @@ def failing_debit(g: Grader, session_id: str) -> Iterator[None]:
 
     def send() -> Json:
         session = require_session(account, session_id)
-        kind = debit_offered(session)
-        method = {"type": kind, kind: _BANKS[kind], "is_verified": True}
+        # It fails in the end, even if the account's time moves on meanwhile.
+        method = debit_method(debit_offered(session), "fails")
         return attempt(account, session, last_purchase(account, session), method, {}) or {}
 
     def refuse() -> None:

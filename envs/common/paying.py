@@ -1,7 +1,6 @@
 """How a grader's visitor pays in Checkout, hosted or embedded."""
 
 import re
-from dataclasses import replace
 from importlib.resources import files
 
 from stripe_gym.envs.common.buyers import CVC, GOOD_CARD, STATES, Buyer
@@ -9,11 +8,11 @@ from stripe_gym.grading.controls import Controls
 from stripe_gym.grading.visitor import Visitor
 from stripe_gym.host import runtime
 from stripe_gym.simulator import Account
-from stripe_gym.simulator.checkout.attempts import attempt
-from stripe_gym.simulator.checkout.purchase import Details, Purchase
-from stripe_gym.simulator.checkout.sessions import require_session, stored_order
+from stripe_gym.simulator.checkout.purchase import Details
+from stripe_gym.simulator.checkout.sessions import require_session
 from stripe_gym.simulator.payments.common import address
 from stripe_gym.simulator.web.wording import country_name
+from stripe_gym.staging.checkout import card_method, send_form
 
 _CHECKOUT = r"^https://checkout\.stripe\.com/.*?(cs_test_[A-Za-z0-9]+)"
 _CHALLENGE = r"^https://hooks\.stripe\.com/"
@@ -110,22 +109,14 @@ def pay_without_browser(
     country = buyer.country or account.profile.country
     home = address(place | {"country": country, "state": STATES.get(country)})
     billing = {"line1": buyer.billing_street, "postal_code": buyer.billing_postal_code}
-    month, year = buyer.card_expiry.split("/")
-    number = {"number": card, "exp_month": month, "exp_year": year, "cvc": CVC}
-
-    def pay() -> None:
-        session, order = require_session(account, session_id), stored_order(account, session_id)
-        parcel = {"name": buyer.name, "address": home}
-        details = Details(
-            email=buyer.email,
-            name=buyer.cardholder or buyer.name,
-            phone=buyer.phone if session["phone_number_collection"]["enabled"] else None,
-            address=home | {part: text for part, text in billing.items() if text},
-            shipping=parcel if session["shipping_address_collection"] else None,
-            custom_values=[None] * len(session["custom_fields"]),
-        )
-        chosen = order and replace(order, chosen_shipping=shipping)
-        purchase = Purchase(details, chosen, list(range(len(order.lines) if order else 0)))
-        attempt(account, session, purchase, {"type": "card", "card": number}, {})
-
-    runtime.call(pay)
+    details = Details(
+        email=buyer.email,
+        name=buyer.cardholder or buyer.name,
+        phone=buyer.phone,
+        address=home | {part: text for part, text in billing.items() if text},
+        shipping={"name": buyer.name, "address": home},
+    )
+    method = card_method(card, buyer.card_expiry, CVC)
+    runtime.call(
+        lambda: send_form(account, require_session(account, session_id), details, method, shipping)
+    )

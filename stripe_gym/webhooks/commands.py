@@ -5,6 +5,7 @@ import contextlib
 import hashlib
 import json
 import socket
+from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
 from functools import partial
 from urllib.parse import quote
@@ -31,12 +32,18 @@ def listening_secret(account: Account) -> str:
     return "whsec_" + hashlib.sha256(f"listen {account.secret_key}".encode()).hexdigest()
 
 
+async def _refuse_staging(console: Console, arguments: Arguments) -> int:
+    raise ApiError("staging: there is no staging environment here.")
+
+
 class StripeCommands:
     def __init__(self, account: Account, sandbox: Sandbox, sender: WebhookSender) -> None:
         self._account = account
         self._sandbox = sandbox
         self._sender = sender
         self._running: set[asyncio.Task[None]] = set()
+        # The `staging` command comes the same way. This serves it, and returns its exit status.
+        self.staging: Callable[[Console, Arguments], Awaitable[int]] = _refuse_staging
 
     async def dial(self) -> Streams:
         ours, theirs = socket.socketpair()
@@ -58,9 +65,12 @@ class StripeCommands:
         with contextlib.closing(streams[1]), unreadable:
             try:
                 arguments = await console.arguments()
-                key = arguments.get("api_key") or self._account.secret_key
-                await commands[arguments["command"]](console, key, arguments)
-                console.exit(0)
+                if arguments["command"] == "staging":
+                    console.exit(await self.staging(console, arguments))
+                else:
+                    key = arguments.get("api_key") or self._account.secret_key
+                    await commands[arguments["command"]](console, key, arguments)
+                    console.exit(0)
             except ApiError as error:
                 console.print(error.message, "stderr")
                 console.exit(1)

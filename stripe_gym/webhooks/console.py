@@ -1,4 +1,4 @@
-"""The terminal of one running `stripe` command. `sandbox/guest/stripe_command.py` is its peer."""
+"""The terminal of one running command. Its peer is a `sandbox/guest/*_command.py`."""
 
 import asyncio
 import contextlib
