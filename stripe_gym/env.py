@@ -1,10 +1,10 @@
 """The Gymnasium environment that runs any task."""
 
 import contextlib
+import copy
 import dataclasses
 import io
 import logging
-import numbers
 from collections.abc import Iterable
 from typing import Any, cast
 
@@ -21,11 +21,13 @@ from stripe_gym.episode.time_limit import steps_left
 from stripe_gym.errors import InfraError, SetupError
 from stripe_gym.host import runtime
 from stripe_gym.host.forks import OwningProcess
-from stripe_gym.instance import Instance
+from stripe_gym.instance import Instance, Setting
 from stripe_gym.sandbox import LIMITS, backends, spare
 from stripe_gym.snapshot import Snapshot, snapshot_for
 from stripe_gym.task import Observation, Task, load_task
 from stripe_gym.task.protocol import fixed_packages, packages_of
+from stripe_gym.task.settings import checked_settings, make_task, own_info
+from stripe_gym.task.settings import whole_number as whole_number
 from stripe_gym.tools import choose_tools
 
 Info = dict[str, Any]
@@ -42,6 +44,11 @@ INFRA_ERROR: Info = {
 }
 
 _OPTIONS = ("split", "difficulty", "snapshot")
+_INFO_NAMES = (
+    *("env", "split", "difficulty", "seed", "settings", "instance", "grader_revision", "steps"),
+    *("max_steps", "output", "max_output", "milestones", "reward_components", "claim", "summary"),
+    *("error", *INFRA_ERROR),
+)
 
 _log = logging.getLogger(__name__)
 
@@ -59,17 +66,21 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
         split: str = "train",
         difficulty: str = "hard",
         max_steps: int | None = None,
+        max_output: int | None = None,
         shaping: float = 0.1,
         tools: Iterable[str] | None = None,
         sandbox: str = "auto",
         render_mode: str | None = None,
-        **settings: int | None,
+        **settings: Setting | None,
     ) -> None:
         self.task_class = load_task(task)
-        self._defaults = Instance(env_id, split, difficulty, 0, self._checked(settings))
+        checked = checked_settings(self.task_class, settings)
+        self._defaults = Instance(env_id, split, difficulty, 0, checked)
         if max_steps is not None:
             max_steps = whole_number("max_steps", max_steps, range(1, 10**6 + 1))
-        self._max_steps = max_steps
+        if max_output is not None:
+            max_output = whole_number("max_output", max_output, range(1, 10**12 + 1))
+        self._max_steps, self._max_output = max_steps, max_output
         if not isinstance(shaping, int | float) or not 0 <= shaping <= 1:
             raise ValueError(f"shaping must be a number from 0 to 1, not {shaping!r}")
         self._backend = backends.checked(sandbox)
@@ -83,6 +94,7 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
         self.observation_space = cast(gymnasium.Space[Observation], channels)
         self.action_space = ToolCall(self._tools)
         self.final_state: Snapshot | None = None
+        self.task_info: Info = {}  # What the current task adds to `info`.
         self._chromium = ChromiumLease(self._backend)
         self._episode: Episode | None = None
         # A sandbox boots before its task is made, with the packages that the last task had.
@@ -108,15 +120,16 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
         self._owner = self._owner or OwningProcess("This env")
         self._owner.require()
         options = dict(options or {})
-        if unknown := set(options) - set(_OPTIONS):
-            raise ValueError(f"Unknown options {sorted(unknown)}. They are: {', '.join(_OPTIONS)}")
+        known = (*_OPTIONS, *self.task_class.settings)
+        if unknown := set(options) - set(known):
+            raise ValueError(f"Unknown options {sorted(unknown)}. They are: {', '.join(known)}")
         seed = None if seed is None else whole_number("seed", seed, range(2**63))
         snapshot = snapshot_for(self._defaults.env_id, options.pop("snapshot", None), options)
         if snapshot:
             self._check_settings_of(snapshot)
         super().reset(seed=seed)
         drawn = int(self.np_random.integers(2**63)) if seed is None else seed
-        instance = dataclasses.replace(self._defaults, seed=drawn, **options)
+        instance = self._instance(drawn, options)
         episode = self._open_episode(snapshot.instance if snapshot else instance, snapshot)
         # A fork is paid as the original would be, so with the steps before it, it earns the score.
         self._potential = self._potential_of(episode) if snapshot else 0.0
@@ -165,16 +178,15 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
             self._chromium.release()
             self._owner = None
 
-    def _checked(self, settings: dict[str, int | None]) -> dict[str, int]:
-        allowed = self.task_class.settings
-        if unknown := set(settings) - set(allowed):
-            raise TypeError(f"Unknown arguments {sorted(unknown)}. This env adds: {list(allowed)}")
-        given = {name: value for name, value in settings.items() if value is not None}
-        return {name: whole_number(name, value, allowed[name]) for name, value in given.items()}
+    def _instance(self, seed: int, options: dict[str, Any]) -> Instance:
+        common = {name: value for name, value in options.items() if name in _OPTIONS}
+        own = {name: value for name, value in options.items() if name not in _OPTIONS}
+        settings = checked_settings(self.task_class, {**self._defaults.settings, **own})
+        return dataclasses.replace(self._defaults, seed=seed, settings=settings, **common)
 
     def _check_settings_of(self, snapshot: Snapshot) -> None:
         try:
-            self._checked(dict(snapshot.instance.settings))
+            checked_settings(self.task_class, snapshot.instance.settings)
         except TypeError as error:
             raise ValueError(f"This snapshot is damaged. {error}") from None
 
@@ -213,16 +225,19 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
         }
 
     def _info(self, episode: Episode, score: float, shaping: float) -> Info:
-        instance = episode.instance
+        instance, reading = episode.instance, episode.reading
         return {
+            **copy.deepcopy(self.task_info),
             "env": instance.env_id,
             "split": instance.split,
             "difficulty": instance.difficulty,
             "seed": instance.seed,
-            "instance": instance.key("name")[:16],
+            "settings": dict(instance.settings),
+            "instance": instance.name,
             "grader_revision": self.task_class.grader_revision,
             "steps": episode.steps,
             "max_steps": self._budget,
+            **({"output": reading.used, "max_output": reading.limit} if reading.limit else {}),
             "milestones": dict(episode.milestones),
             "reward_components": {"score": score, "shaping": shaping},
         }
@@ -232,7 +247,7 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
         if self._episode and (booted := spare.exchange(self._backend, self, self._packages)):
             with contextlib.suppress(InfraError):  # It may have been killed while it waited.
                 return self._open_in(booted, instance, snapshot)
-        # The sandbox boots while the last episode closes and the task is made.
+        # The sandbox boots while the task is made and the last episode closes.
         started = backends.launch(self._backend, LIMITS, self._packages)
         return self._open_in(started, instance, snapshot)
 
@@ -240,13 +255,17 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
         self, started: backends.FirstProcess, instance: Instance, snapshot: Snapshot | None
     ) -> Episode:
         try:
+            task = make_task(self.task_class, instance)  # If it refuses, the episode goes on.
+            task_info = own_info(task, _INFO_NAMES)
             self._close_episode()
-            task = self.task_class(instance)
+            self.task_info = task_info
             if (packages := packages_of(task)) != self._packages:
                 unfit, started = started, backends.launch(self._backend, LIMITS, packages)
                 self._packages = packages
                 runtime.run(unfit.stop())
-            self._episode = Episode(instance, task, self._chromium, started, snapshot)
+            self._episode = Episode(
+                instance, task, self._chromium, started, snapshot, self._max_output
+            )
         except BaseException:
             runtime.run(started.stop())
             raise
@@ -262,11 +281,3 @@ def lost(info: Info) -> Info:
     """The ending of an episode whose process died, from the last `info` that it gave."""
     unpaid = {"reward_components": {"score": 0.0, "shaping": 0.0}}
     return info | INFRA_ERROR | unpaid | {"claim": "none", "summary": ""}
-
-
-def whole_number(name: str, value: Any, allowed: range) -> int:
-    is_whole = isinstance(value, numbers.Integral) and not isinstance(value, bool)
-    if not is_whole or int(value) not in allowed:
-        span = f"from {allowed.start} to {allowed.stop - 1}"
-        raise ValueError(f"{name} must be a whole number {span}, not {value!r}")
-    return int(value)

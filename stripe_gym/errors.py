@@ -5,6 +5,10 @@ class SetupError(RuntimeError):
     """This machine lacks something that episodes need. Raised to the caller."""
 
 
+class TaskError(ValueError):
+    """An env has no task with the split, difficulty and settings that were asked for."""
+
+
 class InfraError(RuntimeError):
     """One of our own parts failed. The episode ends as `infra_error`, with no score."""
 

@@ -18,6 +18,7 @@ from stripe_gym.simulator.store import Json
 
 FORMAT_VERSION = 1
 MAX_BYTES = 2**31  # Unpacked. It is far more than the limits of a sandbox and an account allow.
+_STAGING = {"is_holding": bool, "held": [str], "let_through": [int], "waited": int}
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class Midway:
     app_activity: Json = field(default_factory=dict, repr=False)  # `AppActivity.to_json()`.
     modes: Sequence[tuple[str, int]] = field(default=(), repr=False)  # Set after `disks` unpack.
     refs_given: int = 0  # How many refs the browser has handed out.
+    output: int = 0  # The characters that the terminal and the browser have shown.
+    staging: Json = field(default_factory=dict, repr=False)  # `Staging.to_json()`.
 
 
 @dataclass(frozen=True)
@@ -108,8 +111,9 @@ def snapshot_for(env_id: str, given: object, options: Mapping[str, object]) -> S
             _check(snapshot := given)
     else:
         raise ValueError(f"snapshot must be a Snapshot or its bytes, not a {type(given).__name__}")
+    has = {**snapshot.instance.settings, **vars(snapshot.instance)}
     for name, wanted in {"env_id": env_id, **options}.items():
-        if (found := getattr(snapshot.instance, name)) != wanted:
+        if (found := has.get(name)) != wanted:
             raise ValueError(f"The snapshot's {name} is {found!r}, not {wanted!r}.")
     return snapshot
 
@@ -150,7 +154,7 @@ def _check(snapshot: Snapshot) -> None:
     """Tries each part now, since a bad one would pass for a fault of the env's later."""
     instance = snapshot.instance
     _need("env_id", instance.env_id, str)
-    _need("settings", instance.settings, {str: int})
+    _need("settings", instance.settings, {str: int | str})
     for name, count in (("seed", instance.seed), ("steps", snapshot.steps)):
         if not _fits(count, int) or not 0 <= count < 2**63:
             raise ValueError(f"Its {name} is not a whole number.")
@@ -167,6 +171,12 @@ def _check(snapshot: Snapshot) -> None:
     _need("tested_code", midway.tested_code, str | None)
     _need("refs_given", midway.refs_given, int)
     _need("modes", midway.modes, [(str, int)])
+    if not _fits(midway.output, int) or midway.output < 0:
+        raise ValueError("Its output is not a whole number.")
+    _need("staging", midway.staging, dict)
+    for name, shape in _STAGING.items():
+        if name in midway.staging:
+            _need(name, midway.staging[name], shape)
     activity = midway.app_activity
     _need("app_activity", activity, dict)
     for name in ("by_line", "by_pattern"):

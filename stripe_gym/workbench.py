@@ -20,6 +20,8 @@ from stripe_gym.simulator import Account
 from stripe_gym.simulator.events.delivery import next_due
 from stripe_gym.simulator.events.outbox import ENDPOINT
 from stripe_gym.simulator.messages import Site
+from stripe_gym.simulator.store import Json
+from stripe_gym.staging.command import Staging
 from stripe_gym.webhooks.commands import StripeCommands
 from stripe_gym.webhooks.webhook_sender import WebhookSender
 
@@ -41,6 +43,14 @@ class Workbench:
         self._commands = StripeCommands(account, self.sandbox, self._sender)
         self.gateway = Gateway(account, private_accounts, sites or {}, self._sender.wake)
         self._settled = True
+        self.staging: Staging | None = None
+
+    def open_staging(self, jobs: Sequence[str], stored: Json) -> None:
+        """Lets the sandbox's `staging` command work. A grader's sandbox must never have that."""
+        parts = self.account, self.sandbox, self._sender
+        self.staging = Staging(*parts, self._advance, jobs, stored)
+        self._commands.staging = self.staging.serve
+        self.gateway.interceptor = self.staging.trouble.carry
 
     def advance(self, seconds: int) -> None:
         """Begins a step: moves both clocks on, and sends the webhooks that this makes due."""
@@ -58,30 +68,39 @@ class Workbench:
         self._settled = runtime.run(self._settle(within))
         return self._settled
 
-    def account_without_listeners(self) -> Account:
-        """A copy, less the endpoints that last only as long as a `stripe listen`."""
+    def stored(self) -> tuple[str, Json]:
+        """The account and the staging command's state, at one moment.
 
-        def copied() -> Account:
+        The account lacks the endpoints that last only as long as a `stripe listen`.
+        """
+
+        def copied() -> tuple[Account, Json]:
             account = self.account.copy()
             for endpoint_id in self._sender.relays:
                 if endpoint := account.find(ENDPOINT, endpoint_id):
                     account.delete(endpoint)
-            return account
+            return account, self.staging.to_json() if self.staging else {}
 
-        return runtime.call(copied)
+        account, staging = runtime.call(copied)
+        return account.to_json(), staging
 
     def stop_and_pack(self, starting_files: Sequence[str] = ()) -> bytes:
         """Ends all that can change the account, and returns the workspace as a tar archive."""
-        runtime.run(self._sender.stop())
+        runtime.run(self._stop_sending())
         workspace = self.sandbox.stop_and_pack(starting_files)
         runtime.run(self._commands.stop())
         return workspace
 
     def close(self) -> None:
-        runtime.run(self._sender.stop())
+        runtime.run(self._stop_sending())
         self.sandbox.close()
         runtime.run(self._commands.stop())
         runtime.run(self.gateway.close())
+
+    async def _stop_sending(self) -> None:
+        if self.staging:
+            self.staging.trouble.stop()
+        await self._sender.stop()
 
     async def _advance(self, seconds: int) -> None:
         # The sandbox's clock goes first, or a webhook could be signed by the old one.

@@ -10,9 +10,10 @@ from gymnasium.error import ResetNeeded
 
 from stripe_gym.episode import observation_text
 from stripe_gym.host import runtime
+from stripe_gym.registry import task_of
 from stripe_gym.rollout.pool import EpisodePool, PooledEpisode
 from stripe_gym.runs.trajectory import json_object
-from stripe_gym.task import Action, call
+from stripe_gym.task import Action, call, load_task
 
 _ROW_ARGUMENTS = ("split", "difficulty")
 _PYTHON_TYPES = {"string": str, "integer": int, "number": float, "boolean": bool}
@@ -46,7 +47,8 @@ class _Rollout:
                 f"The batch has more rollouts than the pool's size, {self._pool.size}. "
                 "Make the pool at least as large as this process's generation batch."
             )
-        arguments = {name: row[name] for name in _ROW_ARGUMENTS if name in row}
+        names = (*_ROW_ARGUMENTS, *load_task(task_of(env)).settings)
+        arguments = {name: row[name] for name in names if row.get(name) is not None}
         self._episode = runtime.run(self._pool.open(env, seed, **arguments))
         self._return, self._fault = 0.0, None
         self._playing.add(self)

@@ -54,9 +54,12 @@ class Finding:
     breaches: dict[int, str]
 
 
-def submissions(task: type[Task], difficulty: str = "hard") -> list[Submission]:
+def submissions(
+    task: type[Task], difficulty: str = "hard", level: int | None = None
+) -> list[Submission]:
     """A near miss is left out of an easier task, which may not ask for what it misses."""
-    misses = tasks.load_near_misses(task) if difficulty == "hard" else []
+    is_hardest = difficulty == "hard" if level is None else level == task.settings["level"][-1]
+    misses = tasks.load_near_misses(task) if is_hardest else []
     solve, second = tasks.load_solution(task), tasks.load_second_solution(task)
     return [
         Submission("oracle", "the reference solution", solve),
@@ -77,7 +80,8 @@ def audit(
     **arguments: Any,
 ) -> list[Finding]:
     """`arguments` are those of `gym.make`. `concurrency` episodes run at once, or one a CPU."""
-    every = submissions(tasks.load_task(task_of(env_id)), arguments.get("difficulty", "hard"))
+    task = tasks.load_task(task_of(env_id))
+    every = submissions(task, arguments.get("difficulty", "hard"), arguments.get("level"))
     wanted = list(filter(only, every))
     count = whole_number("concurrency", concurrency or len(usable_cpus()), range(1, 257))
     idle: SimpleQueue[Env] = SimpleQueue()

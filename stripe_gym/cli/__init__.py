@@ -20,7 +20,7 @@ from stripe_gym.cli import (
     serve,
 )
 from stripe_gym.cli.output import fail
-from stripe_gym.errors import InfraError, SetupError
+from stripe_gym.errors import InfraError, SetupError, TaskError
 
 app = typer.Typer(
     help="Environments in which an AI agent builds Stripe integrations, offline.",
@@ -49,3 +49,5 @@ def main() -> None:
         app()
     except (SetupError, InfraError, OSError) as error:
         fail(error)
+    except TaskError as error:
+        fail(error, status=2)

@@ -20,6 +20,8 @@ def audit(
     seeds: Annotated[str, typer.Option(help="A:B for A to B-1.")] = "0:1",
     split: options.Split = None,
     difficulty: options.Difficulty = None,
+    level: options.Level = None,
+    product: options.Product = None,
     sandbox: options.Sandbox = None,
     settings: options.Settings = None,
     only: Annotated[str, typer.Option(help="Play those whose kind or name has this text.")] = "",
@@ -29,28 +31,28 @@ def audit(
 ) -> None:
     """Check the rewards: play oracles, cheats, near misses and mutants against their bounds."""
     from stripe_gym import audit as auditing
-    from stripe_gym.registry import task_of
     from stripe_gym.rollout.plan import Plan
     from stripe_gym.task import load_task
 
     with refusing_bad_input():
         given = {"split": split, "difficulty": difficulty, "sandbox": sandbox}
-        arguments: Any = options.env_arguments(settings, **given)
+        arguments: Any = options.env_arguments(settings, level=level, product=product, **given)
         chosen = options.parse_seeds(seeds)
-        env_ids = list(Plan.make(env or "all", seeds=chosen, **arguments).recipes)
+        recipes = Plan.make(env or "all", seeds=chosen, **arguments).recipes
 
     def is_wanted(submission: auditing.Submission) -> bool:
         return only in f"{submission.kind} {submission.name}"
 
     breaches = 0
-    for env_id in env_ids:
-        every = auditing.submissions(load_task(task_of(env_id)), difficulty or "hard")
+    for env_id, recipe in recipes.items():
+        own = recipe.arguments
+        every = auditing.submissions(load_task(recipe.task), own["difficulty"], own.get("level"))
         total = sum(map(is_wanted, every)) * len(chosen)
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
         with Progress(*columns, console=errors, transient=True) as bar:
             step = bar.add_task(env_id, total=total)
             findings = auditing.audit(
-                env_id, chosen, concurrency, partial(bar.advance, step), is_wanted, **arguments
+                env_id, chosen, concurrency, partial(bar.advance, step), is_wanted, **own
             )
         console.print(printable(env_id))
         print_table(("kind", "submission", "scores", "bounds", "verdict"), map(_row, findings))

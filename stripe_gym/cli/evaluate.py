@@ -45,6 +45,8 @@ def evaluate(
     ] = None,
     split: options.Split = None,
     difficulty: options.Difficulty = None,
+    level: options.Level = None,
+    product: options.Product = None,
     sandbox: options.Sandbox = None,
     max_steps: options.MaxSteps = None,
     settings: options.Settings = None,
@@ -82,6 +84,7 @@ def evaluate(
         if not env and suite is None:
             raise ValueError("Give --env, with an env's id or all, or give --suite.")
         given = {"split": split, "difficulty": difficulty, "max_steps": max_steps}
+        given |= {"level": level, "product": product}
         arguments: Any = options.env_arguments(settings, sandbox=sandbox, **given)
         chosen = None if seeds is None else options.parse_seeds(seeds)
         plan = Plan.make(env or "all", seeds=chosen, runs=runs, suite=suite, **arguments)

@@ -44,10 +44,12 @@ def export(
         nonlocal kept
         from stripe_gym.runs.fields import SCORE_TOLERANCE
         from stripe_gym.runs.folder import EpisodeKey, RunFolder
+        from stripe_gym.runs.task_settings import settings_of
         from stripe_gym.wrappers.examples import as_example
 
         runs = [RunFolder(path) for path in {each.resolve(): each for each in folders}.values()]
         episodes = [(run, result) for run in runs for result in run.results()]
+        planned = {run: run.settings() for run in runs}
         seen = set()
         for run, result in episodes:
             if result["outcome"] != "graded":
@@ -69,10 +71,13 @@ def export(
             if not example:
                 left_out["without a reply"] += 1
                 continue
+            settings = settings_of(result, planned[run])
             if for_templates:
                 example |= {name: result[name] for name in _COLUMNS}
+                example["settings"] = json.dumps(settings)  # As text, it has one type in every row.
             line = json.dumps(example) + "\n"
-            if (mark := (EpisodeKey.of(result), hashlib.sha256(line.encode()).digest())) in seen:
+            mark = EpisodeKey.of(result), str(settings), hashlib.sha256(line.encode()).digest()
+            if mark in seen:
                 left_out["that repeat another folder's"] += 1
                 continue
             seen.add(mark)

@@ -32,6 +32,8 @@ def mcp(
     ] = 900,
     split: options.Split = None,
     difficulty: options.Difficulty = None,
+    level: options.Level = None,
+    product: options.Product = None,
     sandbox: options.Sandbox = None,
     max_steps: options.MaxSteps = None,
     settings: options.Settings = None,
@@ -50,6 +52,7 @@ def mcp(
     with refusing_bad_input():
         task_of(env_id)  # A plan would also take "all".
         given = {"split": split, "difficulty": difficulty, "max_steps": max_steps}
+        given |= {"level": level, "product": product}
         arguments: Any = options.env_arguments(settings, sandbox=sandbox, **given)
         plan = Plan.make(env_id, seeds=[seed], **arguments)
         listener = None if port is None else socket.create_server(("127.0.0.1", port))

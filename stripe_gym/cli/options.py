@@ -11,9 +11,13 @@ Split = Annotated[str | None, typer.Option(help="train (the default) or test.")]
 Difficulty = Annotated[str | None, typer.Option(help="easy, medium or hard (the default).")]
 Sandbox = Annotated[str | None, typer.Option(help="auto (the default), bubblewrap or docker.")]
 MaxSteps = Annotated[int | None, typer.Option(help="The step budget, in place of the task's own.")]
+Level = Annotated[int | None, typer.Option(help="From 1 to 10, in an env that has levels.")]
+Product = Annotated[str | None, typer.Option(help="Which product, in an env that has several.")]
 Settings = Annotated[
     list[str] | None,
-    typer.Option("--set", metavar="NAME=N", help="One of the env's own settings, such as pages=5."),
+    typer.Option(
+        "--set", metavar="NAME=VALUE", help="One of the env's own settings, such as pages=5."
+    ),
 ]
 
 
@@ -21,11 +25,13 @@ def env_arguments(settings: list[str] | None, **given: object) -> dict[str, obje
     """The arguments of `gym.make` that the options ask for."""
     arguments = {name: value for name, value in given.items() if value is not None}
     for setting in settings or []:
-        if not (found := re.fullmatch(r"\s*(\w+)\s*=\s*([0-9]+)\s*", setting)):
-            raise ValueError(
-                f"--set takes a name and a whole number, as in pages=5, not {setting!r}"
-            )
-        arguments[found[1]] = int(found[2])
+        if not (found := re.fullmatch(r"\s*(\w+)\s*=\s*(\S+)\s*", setting)):
+            raise ValueError(f"--set takes a name and a value, as in pages=5, not {setting!r}")
+        name, text = found.groups()
+        value = int(text) if re.fullmatch("[0-9]{1,18}", text) else text
+        if given.get(name) not in (None, value):
+            raise ValueError(f"{name} is given twice: as {given[name]} and as {value}.")
+        arguments[name] = value
     return arguments
 
 

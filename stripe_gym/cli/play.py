@@ -18,6 +18,8 @@ def play(
     seed: options.Seed = 0,
     split: options.Split = None,
     difficulty: options.Difficulty = None,
+    level: options.Level = None,
+    product: options.Product = None,
     sandbox: options.Sandbox = None,
     max_steps: options.MaxSteps = None,
     settings: options.Settings = None,
@@ -28,6 +30,7 @@ def play(
 
     with refusing_bad_input():
         given = {"split": split, "difficulty": difficulty, "max_steps": max_steps}
+        given |= {"level": level, "product": product}
         arguments = options.env_arguments(settings, sandbox=sandbox, **given)
         env = Recipe(env_id, task_of(env_id), arguments).make()
         seen, info = env.reset(seed=seed)

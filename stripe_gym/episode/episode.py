@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from contextlib import ExitStack
+from typing import Any
 
 from stripe_gym.app_activity import AppActivity
 from stripe_gym.browser import Browser, ChromiumLease
 from stripe_gym.browser.proxy import Proxy
 from stripe_gym.docs import DocsError
+from stripe_gym.episode.reading_allowance import ReadingAllowance
 from stripe_gym.episode.validation import Validation
 from stripe_gym.errors import InfraError, ToolError
 from stripe_gym.grading.trial import PORT
@@ -17,8 +19,8 @@ from stripe_gym.sandbox.backends import FirstProcess
 from stripe_gym.sandbox.sandbox import App
 from stripe_gym.simulator import Account
 from stripe_gym.snapshot import Midway, Snapshot, pack
-from stripe_gym.task import Observation, Progress, Task
-from stripe_gym.task.protocol import HasJobs, packages_of
+from stripe_gym.task import Observation, Progress, Step, Task
+from stripe_gym.task.protocol import HasJobs, HasReadingAllowance, HasStaging, packages_of
 from stripe_gym.text import clip, valid_text
 from stripe_gym.tools import Tool, read_call
 from stripe_gym.workbench import Workbench
@@ -45,6 +47,7 @@ class Episode:
         chromium: ChromiumLease,
         started: FirstProcess | None = None,
         snapshot: Snapshot | None = None,
+        max_output: int | None = None,
     ) -> None:
         """It begins where the task does, or where `snapshot` was taken."""
         self.instance = instance
@@ -60,6 +63,9 @@ class Episode:
             if midway
             else [account.copy() for account in task.private_accounts]
         )
+        if max_output is None and isinstance(task, HasReadingAllowance):
+            max_output = task.max_output
+        self.reading = ReadingAllowance(max_output, midway.output if midway else 0)
         app = App(PORT, task.app_jobs if isinstance(task, HasJobs) else ())
         with ExitStack() as parts:
             self._bench = Workbench(
@@ -73,6 +79,8 @@ class Episode:
             parts.callback(self._bench.close)
             self.gateway, self.sandbox = self._bench.gateway, self._bench.sandbox
             self.gateway.app_activity = AppActivity(midway.app_activity if midway else None)
+            if isinstance(task, HasStaging) and task.staging:
+                self._bench.open_staging(app.jobs, midway.staging if midway else {})
             self._fill_disks(snapshot)
             self.gateway.pages_served.update(midway.pages_served if midway else ())
             progress = self._progress(app_is_up=False)
@@ -90,16 +98,18 @@ class Episode:
         """Takes one step, whether or not `action` is a well-formed call."""
         self.steps += 1
         self._bench.advance(SECONDS_PER_STEP)
+        name, arguments = "", dict[str, Any]()
         try:
             tool, arguments = read_call(action, tools)
-            channel = tool.channel
+            name, channel = tool.name, tool.channel
             text = clip(tool.function(self)(**arguments), tool.max_characters)
         except (ToolError, DocsError) as error:
             channel, text = "error", clip(str(error))
+        text = self.reading.show(channel, valid_text(text))
         self._bench.settle()
-        if runtime.run(self._note_progress()):
+        if runtime.run(self._note_progress(Step(name, arguments, text, channel == "error"))):
             self.validation.note_run()
-        return observation(**{channel: valid_text(text)})
+        return observation(**{channel: text})
 
     def submit(self, works: bool | None = None, summary: str = "") -> str:
         self.submitted = True
@@ -112,7 +122,7 @@ class Episode:
         with self.sandbox.paused():
             workspace = disks.pack_workspace(self.sandbox, list(self.task.files))
             everything, modes = disks.pack(self.sandbox)
-            account = self._bench.account_without_listeners().to_json()
+            account, staging = self._bench.stored()
         private_accounts, pages_served, app_activity = runtime.call(
             lambda: (
                 [each.to_json() for each in self._private_accounts],
@@ -130,6 +140,8 @@ class Episode:
             app_activity,
             modes,
             self.browser.refs.given,
+            self.reading.used,
+            staging,
         )
         return Snapshot(self.instance, account, workspace, self.steps, midway)
 
@@ -141,16 +153,16 @@ class Episode:
     def close(self) -> None:
         self._parts.close()
 
-    async def _note_progress(self) -> bool:
+    async def _note_progress(self, step: Step) -> bool:
         """Whether the main path has run again. It is one visit to the I/O thread, for speed."""
-        progress = self._progress(await self.sandbox.is_taken(PORT))
+        progress = self._progress(await self.sandbox.is_taken(PORT), step)
         for name, reached in self.task.milestones(progress).items():
             self.milestones[name] |= reached
         return self.validation.has_new_run(progress)
 
-    def _progress(self, app_is_up: bool) -> Progress:
+    def _progress(self, app_is_up: bool, step: Step | None = None) -> Progress:
         gateway = self.gateway
-        return Progress(self.account, gateway.pages_served, app_is_up, gateway.app_activity)
+        return Progress(self.account, gateway.pages_served, app_is_up, gateway.app_activity, step)
 
     def _fill_disks(self, snapshot: Snapshot | None) -> None:
         if not snapshot:

@@ -69,8 +69,7 @@ class ServedEpisode:
                 return None
         if not self._completed_a_call and self._recorder.info["end_reason"] == "max_steps":
             return None
-        state = self._env.get_wrapper_attr("final_state")
-        return Played(self._recorder.to_atif(agent, settings), state and state.to_bytes())
+        return Played.of(self._env, self._recorder.to_atif(agent, settings))
 
     def linger(self, idle_seconds: float | None) -> None:
         """Turns further calls down, until the client leaves."""

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from stripe_gym.report.reading import Run, is_graded
 from stripe_gym.runs.fields import is_same
 from stripe_gym.runs.folder import Json, RunFolder
+from stripe_gym.runs.task_settings import instance_of, settings_of
 
 _LONGEST_VALUE = 40
 
@@ -17,6 +18,10 @@ _LONGEST_VALUE = 40
 class Episode(NamedTuple):
     run: Run
     result: Json
+
+    @property
+    def instance(self) -> str | None:
+        return instance_of(self.result, self.run.settings)
 
 
 @dataclass
@@ -73,7 +78,8 @@ def pool(runs: Sequence[Run], notes: list[str]) -> list[Entry]:
         alike = defaultdict(list)
         for result in run.results:
             names = ("agent", "split", "difficulty", "env", "grader_revision")
-            alike[tuple(result[name] for name in names)].append(result)
+            settings = _canonical(settings_of(result, run.settings))
+            alike[(*(result[name] for name in names), settings)].append(result)
         for results in alike.values():
             entry = _entry(run, results[0], disputed)
             key = _canonical([entry.agent, entry.settings, entry.conditions, entry.graders])
@@ -84,6 +90,7 @@ def pool(runs: Sequence[Run], notes: list[str]) -> list[Entry]:
 
 def _entry(run: Run, result: Json, disputed: list[str]) -> Entry:
     conditions = run.settings["env_arguments"] | {n: result[n] for n in ("split", "difficulty")}
+    conditions |= settings_of(result, run.settings)  # A wrapper may have chosen them.
     if wrappers := run.settings["env_wrappers"]:
         conditions["wrappers"] = wrappers
     revisions = run.settings["grader_revisions"] | {result["env"]: result["grader_revision"]}

@@ -17,11 +17,13 @@ from typing import NamedTuple
 
 from stripe_gym import grading
 from stripe_gym.errors import SetupError
+from stripe_gym.instance import Instance
 from stripe_gym.registry import task_of
 from stripe_gym.report.reading import Run, is_graded
 from stripe_gym.runs.fields import is_same
 from stripe_gym.runs.folder import EpisodeKey, Json, RunError, RunFolder, write_whole
 from stripe_gym.runs.harms import harms_of, kinds_in
+from stripe_gym.runs.task_settings import settings_of
 from stripe_gym.runs.trajectory import MODEL_ENDINGS
 from stripe_gym.task import Task, load_task
 
@@ -98,7 +100,7 @@ def _stage(run: Run, result: Json, task: type[Task]) -> Json | None:
     if not is_graded(result) and (result.get("error") or not run.folder.has_state(result)):
         return None
     state, trajectory = run.folder.state(result), run.folder.trajectory(result)
-    if (state.instance.key("name")[:16], state.steps) != (result.get("instance"), result["steps"]):
+    if state.steps != result["steps"] or not _is_of(state.instance, result, run):
         if not is_graded(result):
             return None  # It was left by an attempt before this one.
         raise RunError("The stored state is from another episode.")
@@ -123,6 +125,13 @@ def _stage(run: Run, result: Json, task: type[Task]) -> Json | None:
         _revise_trajectory(run, trajectory, after)
     write_whole(path, json.dumps(grade).encode())
     return grade
+
+
+def _is_of(instance: Instance, result: Json, run: Run) -> bool:
+    if result.get("settings") is not None:
+        return bool(result.get("instance") == instance.name)
+    has_its_settings = instance.settings == settings_of(result, run.settings)
+    return has_its_settings and result.get("instance") in (instance.name, instance.plain_name)
 
 
 def _end_reason(trajectory: Json | None) -> str:

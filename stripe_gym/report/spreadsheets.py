@@ -5,11 +5,12 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 
-from stripe_gym.report.pooling import plain
+from stripe_gym.report.pooling import describe, plain
 from stripe_gym.report.reading import is_graded
 from stripe_gym.report.summary import Difference, Row, Summary
 from stripe_gym.report.usage import USAGE_FIELDS, Usage
 from stripe_gym.runs.harms import HARM_KINDS, HarmCount, harms_of, name_harms
+from stripe_gym.runs.task_settings import settings_of
 
 FORMAT_VERSION = 1
 _EPISODE_FIELDS = (
@@ -37,8 +38,9 @@ def episodes_csv(summary: Summary) -> str:
             known = result if is_graded(result) else result | {"score": None, "success": None}
             fields, harms = map(known.get, _EPISODE_FIELDS), name_harms(harms_of(result))
             usage = map(result.get, USAGE_FIELDS)
-            rows.append([entry.label, *fields, str(run.folder.path), harms, *usage])
-    return _csv(("agent", *_EPISODE_FIELDS, "folder", "harms", *USAGE_FIELDS), rows)
+            settings = describe(settings_of(result, run.settings).items())
+            rows.append([entry.label, *fields, str(run.folder.path), harms, *usage, settings])
+    return _csv(("agent", *_EPISODE_FIELDS, "folder", "harms", *USAGE_FIELDS, "settings"), rows)
 
 
 def _harm_cells(harms: HarmCount) -> list[int | None]:

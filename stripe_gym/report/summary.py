@@ -202,9 +202,10 @@ def _differences(entries: list[Entry], scopes: list[Scope], notes: list[str]) ->
 
 def _task_means(entry: Entry) -> dict[tuple[str, int, str | None, int], float]:
     scores = defaultdict(list)
-    for each in filter(is_graded, _results(entry)):
-        task = each["env"], each["seed"], each.get("instance"), each["grader_revision"]
-        scores[task].append(each["score"])
+    for episode in entry.episodes:
+        if is_graded(each := episode.result):
+            task = each["env"], each["seed"], episode.instance, each["grader_revision"]
+            scores[task].append(each["score"])
     return {task: fmean(runs) for task, runs in scores.items()}
 
 

@@ -24,7 +24,7 @@ MAX_BYTES = 30_000_000  # Of trajectories inside a page.
 USUAL_COUNT = 200  # By default a page holds this many, and more while it is small enough to mail.
 MAILABLE_BYTES = 15_000_000
 _FROM_RESULT = (
-    *("run", "instance", "success", "claim", "end_reason", "turns"),
+    *("run", "success", "claim", "end_reason", "turns"),
     *("prompt_tokens", "completion_tokens", *USAGE_FIELDS),
 )
 _OUR_FILE = re.compile(r"[0-9a-f]{20}\.js")
@@ -90,6 +90,7 @@ def _listing(episode: Episode, run_name: str, agent: int, entry: Entry) -> Json:
         {name: result.get(name) for name in _FROM_RESULT}
         | {
             "id": f"{run_name}/{EpisodeKey.of(result)}",
+            "instance": episode.instance,
             "agent": agent,
             "env": plain(result["env"]),
             "seed": str(result["seed"]),  # JavaScript would round a large one.

@@ -8,10 +8,12 @@ from itertools import islice, product
 from typing import Any
 
 from stripe_gym.env import whole_number
+from stripe_gym.instance import Instance
 from stripe_gym.registry import env_ids, task_of
 from stripe_gym.rollout.recipe import Recipe, Wrapper
 from stripe_gym.runs.folder import EpisodeKey, Json
 from stripe_gym.task import load_task
+from stripe_gym.task.settings import make_task
 
 MAX_EPISODES = 1_000_000
 _STANDARD_ENVS = (
@@ -50,7 +52,8 @@ class Plan:
     ) -> "Plan":
         """`envs` may be or hold "all", which in a suite means the suite's own.
 
-        `arguments` are those of `gym.make`.
+        `arguments` are those of `gym.make`. A setting, such as `level`, goes to the envs that
+        have it.
         """
         arguments = {name: value for name, value in arguments.items() if value is not None}
         every = env_ids()
@@ -61,8 +64,8 @@ class Plan:
         names = [envs] if isinstance(envs, str) else list(envs)
         names = [each for name in names for each in (every if name == "all" else [name])]
         recipes = {
-            name: Recipe(name, task_of(name), _DEFAULTS | arguments, tuple(env_wrappers))
-            for name in names
+            name: Recipe(name, task_of(name), _DEFAULTS | own, tuple(env_wrappers))
+            for name, own in _arguments_by_env(names, arguments).items()
         }
         if outside := [name for name in recipes if name not in every]:
             raise ValueError(
@@ -78,6 +81,8 @@ class Plan:
             raise ValueError("Seeds must not repeat. For a group on one seed, set runs.")
         if not 0 < len(recipes) * len(seeds) * runs <= MAX_EPISODES:
             raise ValueError(f"An evaluation has from 1 to {MAX_EPISODES:,} episodes.")
+        for recipe in recipes.values():
+            _try_settings(recipe, seeds[0])
         return cls(recipes, seeds, runs, suite)
 
     def episodes(self) -> list[EpisodeKey]:
@@ -93,7 +98,8 @@ class Plan:
             "suite": self.suite,
             "env_arguments": {
                 name: value
-                for name, value in recipe.arguments.items()
+                for each in self.recipes.values()
+                for name, value in each.arguments.items()
                 if name not in _NO_EFFECT_ON_SCORES
             },
             "env_wrappers": [_described(wrapper) for wrapper in recipe.wrappers],
@@ -106,9 +112,28 @@ class Plan:
         task = load_task(recipe.task)
         return {
             **{name: recipe.arguments[name] for name in _DEFAULTS},
+            "settings": recipe.settings(),
             "category": task.category,
             "grader_revision": task.grader_revision,
         }
+
+
+def _arguments_by_env(envs: Sequence[str], arguments: Json) -> dict[str, Json]:
+    """One that no env has goes to all of them, and is refused there."""
+    has = {env: set(load_task(task_of(env)).settings) for env in envs}
+    anywhere = set().union(*has.values())
+    return {
+        env: {name: value for name, value in arguments.items() if name not in anywhere - has[env]}
+        for env in envs
+    }
+
+
+def _try_settings(recipe: Recipe, seed: int) -> None:
+    """A task may refuse a combination. That must show before any episode is played."""
+    if settings := recipe.settings():
+        split, difficulty = recipe.arguments["split"], recipe.arguments["difficulty"]
+        instance = Instance(recipe.env_id, split, difficulty, seed, settings)
+        make_task(load_task(recipe.task), instance)
 
 
 def _described(wrapper: Wrapper) -> str:

@@ -17,6 +17,12 @@ _log = logging.getLogger(__name__)
 class Played:
     trajectory: Json
     state: bytes | None  # `Snapshot.to_bytes()`, unless the episode was not graded.
+    about: Json  # The task's own `info`.
+
+    @classmethod
+    def of(cls, env: Env, trajectory: Json) -> "Played":
+        state = env.get_wrapper_attr("final_state")
+        return cls(trajectory, state and state.to_bytes(), env.get_wrapper_attr("task_info"))
 
 
 def describe(factory: AgentFactory) -> tuple[str, dict[str, Any]]:
@@ -45,6 +51,4 @@ def play(env: Env, factory: AgentFactory, seed: int) -> Played:
     stop = stop_of(messages[-1]) if messages else None
     if stop in MODEL_ENDINGS and recorder.info["outcome"] == "graded":
         recorder.info["end_reason"] = stop
-    trajectory = recorder.to_atif(*describe(factory), messages)
-    state = env.get_wrapper_attr("final_state")
-    return Played(trajectory, state and state.to_bytes())
+    return Played.of(env, recorder.to_atif(*describe(factory), messages))

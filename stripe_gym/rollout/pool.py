@@ -61,7 +61,9 @@ class EpisodePool:
     async def open(self, env: str, seed: int, **arguments: Any) -> "PooledEpisode":
         """Starts an episode, once there is room. `await pool.open(**row)` takes a `tasks()` row."""
         seed = whole_number("seed", seed, range(2**63))
-        return await self._open(env, seed, arguments, None)
+        # A row has None for a setting that only other envs have.
+        given = {k: v for k, v in arguments.items() if v is not None or k in self._arguments}
+        return await self._open(env, seed, given, None)
 
     async def fork(self, snapshot: Snapshot, **arguments: Any) -> "PooledEpisode":
         """Starts an episode from where `snapshot` was taken, once there is room."""

@@ -9,6 +9,9 @@ from gymnasium.wrappers import TimeLimit
 
 from stripe_gym.agent import Env
 from stripe_gym.env import StripeEnv
+from stripe_gym.instance import Setting
+from stripe_gym.task import load_task
+from stripe_gym.task.settings import checked_settings
 
 Wrapper = Callable[[Any], Any]
 
@@ -22,6 +25,11 @@ class Recipe:
     arguments: Mapping[str, Any]
     wrappers: Sequence[Wrapper] = ()
     key: str = field(default_factory=lambda: uuid.uuid4().hex)  # Equal in every copy.
+
+    def settings(self) -> dict[str, Setting]:
+        """Those of the arguments that are the task's own."""
+        task = load_task(self.task)
+        return checked_settings(task, {name: self.arguments.get(name) for name in task.settings})
 
     def make(self) -> Env:
         arguments = dict(self.arguments)

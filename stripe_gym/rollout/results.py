@@ -13,6 +13,7 @@ _FROM_INFO = (
     *("score", "success", "outcome", "steps", "end_reason", "claim", "validated"),
     *("instance", "error"),
 )
+_IF_IN_INFO = ("settings", "output", "max_output")
 _TOTALS = ("prompt_tokens", "completion_tokens", "cached_tokens", "cost_usd")
 
 
@@ -29,7 +30,7 @@ def result_line(plan: Plan, key: EpisodeKey, agent: str, played: Played | None) 
         info, totals = played.trajectory["extra"], played.trajectory["final_metrics"]
         turns = [step for step in played.trajectory["steps"] if step["source"] == "agent"]
     stops = [turn["extra"].get("stop") for turn in turns if "extra" in turn]
-    return {
+    line = {
         **key._asdict(),
         **{name: info.get(name) for name in _FROM_INFO},
         "harms": kinds_in(info),
@@ -38,5 +39,8 @@ def result_line(plan: Plan, key: EpisodeKey, agent: str, played: Played | None) 
         **{name: totals.get(f"total_{name}") for name in _TOTALS},
         "agent": agent,
         **plan.about(key.env),
+        **{name: info[name] for name in _IF_IN_INFO if name in info},
         **versions(),
     }
+    about = played.about if played else {}
+    return line | {name: value for name, value in about.items() if name not in (*line, "format")}

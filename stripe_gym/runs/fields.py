@@ -21,6 +21,10 @@ def _whole(value: Any) -> Any:
     return int(value) if type(value) is float and value.is_integer() and value < 2**53 else value
 
 
+def _whole_values(value: Any) -> Any:
+    return {name: _whole(each) for name, each in value.items()} if type(value) is dict else value
+
+
 def _truth(value: Any) -> Any:
     return bool(value) if type(value) in (int, float) and value in (0, 1) else value
 
@@ -72,6 +76,8 @@ RESULT = {
     "success": _FLAG,
     "validated": _or_null(_FLAG),
     "claim": _or_null(Kind("works, fails, none", lambda v: v in ("works", "fails", "none"))),
+    "settings": _or_null(_OBJECT._replace(restore=_whole_values)),
+    **dict.fromkeys(("output", "max_output"), _or_null(_COUNT)),
     "harms": _or_null(_list_of("kinds", _TEXT.fits)),
     "earlier_grades": _or_null(_list_of("grades", _is_grade)),
 }

@@ -9,7 +9,7 @@ from stripe_gym.task.loading import (
     load_solution,
     load_task,
 )
-from stripe_gym.task.progress import Progress
+from stripe_gym.task.progress import Progress, Step
 from stripe_gym.task.protocol import Task
 from stripe_gym.task.scripts import Action, Cheat, Edit, Mutant, Observation, Play, Script, call
 
@@ -23,6 +23,7 @@ __all__ = [
     "Progress",
     "Script",
     "Site",
+    "Step",
     "Task",
     "call",
     "load_cheats",

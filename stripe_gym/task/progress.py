@@ -1,12 +1,22 @@
 """What has happened in an episode so far."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from stripe_gym.app_activity import AppActivity
 from stripe_gym.simulator import Account
 from stripe_gym.simulator.calls import LoggedRequest
 from stripe_gym.simulator.store import Json
+
+
+class Step(NamedTuple):
+    """A tool call. A malformed one has no name and no arguments."""
+
+    name: str
+    arguments: Mapping[str, Any]
+    shown: str  # What the agent saw.
+    is_error: bool  # It filled the `error` channel. A command that fails does not.
 
 
 @dataclass(frozen=True)
@@ -17,6 +27,7 @@ class Progress:
     pages_served: set[str]  # URLs, without their query, that were answered with a page.
     app_is_up: bool = False  # Whether something in the sandbox listens on port 4242.
     app_activity: AppActivity = field(default_factory=AppActivity)
+    last_step: Step | None = None  # None at reset.
 
     @property
     def app_calls(self) -> Sequence[LoggedRequest]:

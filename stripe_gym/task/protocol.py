@@ -1,7 +1,7 @@
 """What the engine asks of a task."""
 
 from collections.abc import Mapping, Sequence
-from typing import ClassVar, Protocol, runtime_checkable
+from typing import Any, ClassVar, Protocol, runtime_checkable
 
 from stripe_gym.grading import Check, Grade
 from stripe_gym.instance import Instance
@@ -20,7 +20,8 @@ class Task(Protocol):
 
     category: ClassVar[str]
     grader_revision: ClassVar[int]
-    settings: ClassVar[Mapping[str, range]]  # Extra arguments of `gym.make`, with their values.
+    # Extra arguments of `gym.make`, with their values: whole numbers or strings.
+    settings: ClassVar[Mapping[str, range | Sequence[str]]]
 
     text: str
     max_steps: int
@@ -30,7 +31,8 @@ class Task(Protocol):
     private_accounts: Sequence[Account]  # Their hosted pages can be opened; their API cannot.
     sites: Mapping[str, Site]  # Web sites that the browser can reach, by host name.
 
-    def __init__(self, instance: Instance) -> None: ...
+    def __init__(self, instance: Instance) -> None:
+        """It raises `ValueError` if it has no task with that split, difficulty and settings."""
 
     def milestones(self, progress: Progress) -> dict[str, bool]: ...
 
@@ -51,6 +53,21 @@ class HasServer(Protocol):
 @runtime_checkable
 class HasJobs(Protocol):
     app_jobs: Sequence[str]  # Programs in the workspace whose calls to Stripe are the app's.
+
+
+@runtime_checkable
+class HasInfo(Protocol):
+    info: Mapping[str, Any]  # JSON that joins every `info` and each result. The policy may see it.
+
+
+@runtime_checkable
+class HasReadingAllowance(Protocol):
+    max_output: int  # The characters that the terminal and the browser can show in an episode.
+
+
+@runtime_checkable
+class HasStaging(Protocol):
+    staging: bool  # If true, the sandbox's `staging` command works in its episodes.
 
 
 @runtime_checkable

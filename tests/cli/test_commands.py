@@ -64,7 +64,7 @@ def test_serve_answers_the_official_sdk():
         (["--seeds", "3:3"], "--seeds takes A:B"),
         (["--env", "Nope-v0"], f"The envs are: {ENV}"),
         (["--split", "dev"], "split must be one of"),
-        (["--set", "pages"], "--set takes a name and a whole number"),
+        (["--set", "pages"], "--set takes a name and a value"),
         (["--suite", "standard"], "The standard suite fixes"),
         (["--out", "/dev/null/x"], "Not a directory"),
     ],
