@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 
 from stripe_gym.envs.common.accounts import dotenv, finish_set_up, open_account, start_time
 from stripe_gym.envs.common.templates import render, render_text
-from stripe_gym.envs.products.company import Company, Records
+from stripe_gym.envs.products.company import Business, Company, Records
 from stripe_gym.envs.products.faults import Fault, with_edits
 from stripe_gym.envs.products.product import Product
 from stripe_gym.grading.app_driver import sql_insert
@@ -51,7 +51,7 @@ class Installation:
     ) -> Self:
         """The handbook has `features`. The starting code lacks those that are `missing`."""
         rng, module = instance.random("company"), product.module("business")
-        business = module.draw(instance.split, rng)
+        business: Business = module.draw(instance.split, rng)
         rules = frozenset(each for each in module.POLICIES if rng.random() < 0.5)
         company = Company(
             *business,
