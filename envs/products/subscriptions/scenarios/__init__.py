@@ -1,0 +1,58 @@
+"""What the subscription service is graded on: one module for each part of its handbook."""
+
+from stripe_gym.envs.products.subscriptions.scenarios import (
+    accounts,
+    addons,
+    cards,
+    changes,
+    contracts,
+    coupons,
+    credit_notes,
+    disputes,
+    dunning,
+    ending,
+    first_api,
+    imports,
+    invoices,
+    outages,
+    partners,
+    pauses,
+    referrals,
+    renewals,
+    reports,
+    services,
+    small_features,
+    starting,
+    topups,
+    usage,
+)
+from stripe_gym.envs.products.subscriptions.scenarios.grader import SubscriptionsGrader
+from stripe_gym.grading import Scenarios
+
+GRADER = SubscriptionsGrader
+SCENARIOS = Scenarios(
+    accounts.SCENARIOS,
+    cards.SCENARIOS,
+    starting.SCENARIOS,
+    renewals.SCENARIOS,
+    ending.SCENARIOS,
+    changes.SCENARIOS,
+    invoices.SCENARIOS,
+    dunning.SCENARIOS,
+    credit_notes.SCENARIOS,
+    reports.SCENARIOS,
+    first_api.SCENARIOS,
+    imports.SCENARIOS,
+    addons.SCENARIOS,
+    usage.SCENARIOS,
+    coupons.SCENARIOS,
+    contracts.SCENARIOS,
+    pauses.SCENARIOS,
+    disputes.SCENARIOS,
+    topups.SCENARIOS,
+    services.SCENARIOS,
+    outages.SCENARIOS,
+    referrals.SCENARIOS,
+    partners.SCENARIOS,
+    small_features.SCENARIOS,
+)
