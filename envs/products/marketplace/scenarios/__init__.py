@@ -1,0 +1,62 @@
+"""The marketplace's scenarios: one module for each area of its handbook."""
+
+from stripe_gym.envs.products.marketplace.scenarios import (
+    advances,
+    catalog,
+    coupons,
+    disputes,
+    earnings,
+    first_api,
+    labels,
+    offers,
+    paying,
+    payouts,
+    people,
+    pricing,
+    pro_plan,
+    protection,
+    refunds,
+    repeat_orders,
+    reports,
+    reserves,
+    returns,
+    shipping,
+    small_features,
+    tips,
+    vouchers,
+    wallet,
+)
+from stripe_gym.envs.products.marketplace.scenarios.grader import MarketGrader
+from stripe_gym.grading import Scenarios
+
+_CORE = (
+    people,
+    catalog,
+    pricing,
+    paying,
+    shipping,
+    returns,
+    refunds,
+    earnings,
+    payouts,
+    disputes,
+    reports,
+    first_api,
+)
+_OPTIONAL = (
+    coupons,
+    vouchers,
+    wallet,
+    pro_plan,
+    labels,
+    offers,
+    protection,
+    repeat_orders,
+    advances,
+    reserves,
+    tips,
+    small_features,
+)
+
+GRADER = MarketGrader
+SCENARIOS = Scenarios[MarketGrader](*(each.SCENARIOS for each in (*_CORE, *_OPTIONAL)))
