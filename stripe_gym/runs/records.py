@@ -95,8 +95,8 @@ def _is_cut(line: str) -> bool:
         _DECODER.decode(text)
     except json.JSONDecodeError as error:
         ran_out = error.pos == len(text) or error.msg.startswith("Unterminated string")
-        within_a_word = error.msg != "Extra data" and not text.endswith("}")
-        return text.startswith("{") and (ran_out or within_a_word)
+        in_last_word = bool(re.fullmatch(r"[\w.+\\-]+", text[error.pos :]))
+        return text.startswith("{") and (ran_out or (in_last_word and error.msg != "Extra data"))
     except (ValueError, RecursionError):
         return False
     return text != line
