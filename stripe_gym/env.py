@@ -226,6 +226,7 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
 
     def _info(self, episode: Episode, score: float, shaping: float) -> Info:
         instance, reading = episode.instance, episode.reading
+        output = {"output": reading.used, "max_output": reading.limit}
         return {
             **copy.deepcopy(self.task_info),
             "env": instance.env_id,
@@ -237,7 +238,7 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
             "grader_revision": self.task_class.grader_revision,
             "steps": episode.steps,
             "max_steps": self._budget,
-            **({"output": reading.used, "max_output": reading.limit} if reading.limit else {}),
+            **({} if reading.limit is None else output),
             "milestones": dict(episode.milestones),
             "reward_components": {"score": score, "shaping": shaping},
         }

@@ -76,11 +76,16 @@ class RayVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
         if len({*chosen, *self._last}) < self.num_envs:
             raise ResetNeeded("The first reset must include every env.")
         calls = {index: self._call(index, _reset, seeds[index], options) for index in chosen}
+        refusals = []
         for index, call in calls.items():
             try:
                 self._last[index] = call.result()
             except WorkerLost:
                 self._last[index] = self._call(index, _reset, seeds[index], options).result()
+            except ValueError as error:  # Ray prints a traceback for each that is left unread.
+                refusals.append(error)
+        if refusals:
+            raise refusals[0]
         return self._observations(), self._infos(chosen)
 
     def step(self, actions: Any) -> tuple[Any, NDArray[Any], NDArray[Any], NDArray[Any], Info]:

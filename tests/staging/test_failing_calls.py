@@ -70,3 +70,11 @@ def test_a_call_that_is_held_at_the_end_never_arrives(stage):
     stage.sh(f"staging fail money hold; {pay()} & staging caught")
     stage.env.step(call("submit"))
     assert not Account.from_json(stage.env.final_state.account).has("charge")
+
+
+def test_the_sdk_retries_a_lost_answer_and_makes_one_object(stage):
+    client = f"stripe.StripeClient({stage.account.secret_key!r}, max_network_retries=1)"
+    script = f"import stripe; print({client}.v1.customers.create().id)"
+    made = stage.sh(f'staging fail any lost-answer >/dev/null; python -c "{script}"')
+    assert [each["id"] for each in stage.all("customer")] == [made]
+    assert "struck 1 of 1" in stage.sh("staging status")

@@ -113,3 +113,14 @@ def test_a_seller_is_onboarded_asked_for_more_and_has_a_payout_fail(stage):
     assert "charges_enabled=true" in said and said.endswith("business_profile.url,external_account")
     stage.sh("staging wait 2h")
     assert not stage.account.require("account", seller)["charges_enabled"]
+
+
+def test_a_session_is_priced_as_its_page_would(stage):
+    rate = stage.post("tax_rates", "display_name=VAT", "percentage=10", "inclusive=false")["id"]
+    exempt = stage.post("customers", "tax_exempt=exempt", "email=ada@example.com")["id"]
+    coupon = stage.post("coupons", "percent_off=100")["id"]
+    for field in ("", f"customer={exempt}", f"discounts[0][coupon]={coupon}"):
+        session = stage.post(*SESSION, f"line_items[0][tax_rates][]={rate}&{field}")["id"]
+        assert states(stage.sh(f"staging pay {session}"))[0].startswith("complete")
+    assert [each["amount"] for each in stage.all("charge")] == [900, 990]
+    assert not stage.all("setup_intent")

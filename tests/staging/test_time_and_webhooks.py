@@ -89,3 +89,10 @@ def test_an_account_has_one_unlisted_app_endpoint():
     assert (endpoint["id"], endpoint["enabled_events"]) == (first["id"], KINDS)
     assert account.private(endpoint)["secret"] == "whsec_b"
     assert not sdk_client(account).v1.webhook_endpoints.list().data
+
+
+def test_a_wait_that_is_killed_stops_moving_time(stage):
+    stuck = f"kill -STOP $(pgrep -f app.py); {stage.curl('customers')} >/dev/null"
+    before = stage.account.now
+    stage.sh(f"{stuck}; timeout 1 staging wait 3d; sleep 0.2; kill -CONT $(pgrep -f app.py)")
+    assert (stage.heard(), stage.account.now) == (["customer.created"], before + 20)
