@@ -1,0 +1,22 @@
+CREATE TABLE tips (
+  id TEXT PRIMARY KEY,
+  parcel_id TEXT NOT NULL REFERENCES parcels,
+  buyer_id TEXT NOT NULL REFERENCES buyers,
+  seller_id TEXT NOT NULL REFERENCES sellers,
+  amount INTEGER NOT NULL,
+  currency TEXT NOT NULL,
+  charged INTEGER NOT NULL,
+  status TEXT NOT NULL,
+  payment_method TEXT NOT NULL,
+  request_key TEXT,
+  attempts INTEGER NOT NULL DEFAULT 0,
+  stripe_payment_intent_id TEXT UNIQUE,
+  stripe_charge_id TEXT UNIQUE,
+  refund_status TEXT,
+  refund_round INTEGER NOT NULL DEFAULT 0,
+  stripe_refund_id TEXT,
+  created_at INTEGER NOT NULL,
+  paid_at INTEGER,
+  refunded_at INTEGER,
+  UNIQUE (parcel_id, request_key)
+);

@@ -1,0 +1,3 @@
+import { migrate } from "./lib/migrations.js";
+
+console.log(`Applied ${migrate().length} migrations`);
