@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup setup-docker demo test lint acceptance acceptance-trl conformance env-pages constraints
+.PHONY: setup setup-docker demo test lint acceptance acceptance-trl conformance env-pages baselines constraints
 
 setup:
 	@PYTHON=$(PYTHON) bash scripts/setup.sh
@@ -37,6 +37,9 @@ acceptance-trl: setup
 
 env-pages: setup
 	$(BIN)/python scripts/env_pages.py
+
+baselines: setup
+	$(BIN)/python scripts/baselines.py
 
 conformance: setup
 	$(BIN)/python scripts/conformance.py
