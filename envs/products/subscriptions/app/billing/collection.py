@@ -8,7 +8,6 @@ import stripe
 from accounts import cards
 from billing import outcomes, stripe_invoices
 from billing.models import OPEN, PAID, UNCOLLECTIBLE, VOID, Invoice
-from billing.stripe_invoices import WITH_PAYMENTS
 from core.errors import Conflict, PaymentRefused
 from core.gateway import api
 
@@ -23,7 +22,7 @@ def charge(invoice: Invoice) -> None:
     is_written_off_there = remote["status"] == "uncollectible" and invoice.status == OPEN
     if remote["status"] in _UNPAID and not is_written_off_there and cards.has_card(invoice.account):
         try:
-            remote = api().invoices.pay(remote["id"], WITH_PAYMENTS).to_dict()
+            remote = api().invoices.pay(remote["id"], stripe_invoices.WITH_PAYMENTS).to_dict()
         except stripe.CardError as decline:
             log.info("%s was declined: %s", invoice.number, decline.code)
             remote = stripe_invoices.fetch(remote["id"])
@@ -53,7 +52,7 @@ def pay_now(invoice: Invoice) -> None:
 def record_transfer(invoice: Invoice) -> None:
     if not invoice.is_payable:
         raise _not_open()
-    params = WITH_PAYMENTS | {"paid_out_of_band": True}
+    params = stripe_invoices.WITH_PAYMENTS | {"paid_out_of_band": True}
     _close(invoice, ("open", "uncollectible"), lambda remote: api().invoices.pay(remote, params))
     if invoice.paid_by != "transfer":
         raise _not_open()

@@ -2,7 +2,6 @@
 
 from addons import pricing as addons  # <feature addons/>
 from billing import invoicing, plans, pricing
-from billing.invoicing import Draft
 from billing.models import STANDARD, TRIALING, Subscription
 from core.dates import add_months, iso
 from core.http import Json
@@ -20,7 +19,7 @@ def upcoming(subscription: Subscription | None) -> Json | None:
     lines += addons.lines_after_renewal(renewed)  # <feature addons/>
     lines += overage.lines(subscription)  # <feature usage/>
     lines += services.unbilled_lines(subscription)  # <feature services/>
-    draft = Draft(subscription.account, "period", lines)
+    draft = invoicing.Draft(subscription.account, "period", lines)
     draft.discount = coupons.on_next_period(subscription, lines)  # <feature coupons/>
     amounts = invoicing.work_out(draft)
     return {

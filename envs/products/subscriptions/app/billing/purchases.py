@@ -5,7 +5,6 @@ from datetime import date
 from accounts import cards
 from accounts.models import Account
 from billing import collection, invoicing, pricing
-from billing.invoicing import Draft
 from billing.lines import Line
 from billing.models import OPEN, PAID, PURCHASE, Invoice, Subscription
 from core.dates import spoken, today
@@ -15,7 +14,7 @@ from coupons import discounts as coupons  # <feature coupons/>
 from disputes import freezing  # <feature disputes/>
 
 
-def issue(draft: Draft, effect: Json) -> Invoice:
+def issue(draft: "invoicing.Draft", effect: Json) -> Invoice:
     freezing.check_not_frozen(draft.account)  # <feature disputes/>
     draft.collection = PURCHASE
     draft.effect = effect
@@ -32,7 +31,7 @@ def pay(invoice: Invoice) -> Invoice:
 def buy_change(subscription: Subscription, amount: int, what: str, effect: Json) -> Invoice:
     period: tuple[date, date] = (today(), subscription.period_end)
     line = Line("proration", f"{what}, until {spoken(subscription.period_end)}", 1, amount)
-    draft = Draft(subscription.account, "change", [line], subscription, period)
+    draft = invoicing.Draft(subscription.account, "change", [line], subscription, period)
     draft.discount = coupons.on_change(subscription, amount)  # <feature coupons/>
     return pay(issue(draft, effect))
 

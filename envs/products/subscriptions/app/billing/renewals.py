@@ -8,7 +8,6 @@ from accounts import cards
 from accounts.models import Account
 from addons import changes as addons  # <feature addons/>
 from billing import changes, dunning, ending, invoicing, lookup, plans, pricing, standing
-from billing.invoicing import Draft
 from billing.models import ACTIVE, PAST_DUE, STANDARD, SUSPENDED, TRIALING, Subscription
 from core.dates import add_months, today
 from core.rows import account_ids, update
@@ -63,7 +62,9 @@ def renew(subscription: Subscription) -> None:
 
     lines = pricing.recurring_lines(subscription) + lines
     lines += services.unbilled_lines(subscription)  # <feature services/>
-    draft = Draft(subscription.account, "period", lines, subscription, subscription.period)
+    draft = invoicing.Draft(
+        subscription.account, "period", lines, subscription, subscription.period
+    )
     draft.discount = coupons.use_period(subscription, lines)  # <feature coupons/>
     invoice = invoicing.issue(draft)
     services.mark_billed(subscription, invoice)  # <feature services/>

@@ -7,8 +7,7 @@ from django.db import transaction
 from accounts import members
 from accounts.models import Account
 from addons import changes as addons  # <feature addons/>
-from billing import lookup, plans, pricing, purchases
-from billing.invoicing import Draft
+from billing import invoicing, lookup, plans, pricing, purchases
 from billing.models import INCOMPLETE, PURCHASE, STANDARD, TRIALING, Invoice, Subscription
 from core.business import setting
 from core.dates import add_days, add_months, today
@@ -101,6 +100,8 @@ def _make_trial(subscription: Subscription) -> None:
 
 def _first_invoice(subscription: Subscription) -> Invoice:
     lines = pricing.recurring_lines(subscription)
-    draft = Draft(subscription.account, "period", lines, subscription, subscription.period)
+    draft = invoicing.Draft(
+        subscription.account, "period", lines, subscription, subscription.period
+    )
     draft.discount = coupons.use_period(subscription, lines)  # <feature coupons/>
     return purchases.issue(draft, {"type": "start"})
