@@ -9,6 +9,8 @@ from stripe_gym.envs.products.tickets.scenarios import (
     gift_credit,
     instalments,
     memberships,
+    old_features,
+    old_records,
     orders,
     payment_links,
     prices,
@@ -49,4 +51,6 @@ SCENARIOS = Scenarios(
     upgrades.SCENARIOS,
     extras.SCENARIOS,
     small_features.SCENARIOS,
+    old_records.SCENARIOS,
+    old_features.SCENARIOS,
 )

@@ -151,3 +151,12 @@ def debit_taken_back(g: TicketGrader) -> None:
     fail_debit(g, sale)
     g.expect_order(sale, "charged_back", "void", refunded=0)
     check("the buyer", sale.buyer.get("/api/me"), blocked=True)
+
+
+@SCENARIOS.add("an event's statement counts a debit once it has cleared", when="bank_debits")
+def debit_in_statement(g: TicketGrader) -> None:
+    sale = debit(g, g.buyer(), tier := g.tier())
+    check("the statement", g.statement(tier), sold=0, taken=0)
+    g.outside(banks.clear_debits)
+    g.settle()
+    check("the statement", g.statement(tier), sold=1, taken=sale.total)

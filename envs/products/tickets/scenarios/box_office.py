@@ -167,3 +167,10 @@ def import_not_refunded(g: TicketGrader) -> None:
     buyer.refused("not_refundable", f"{sale.path}/returns", tickets=sale.tickets[:1])
     g.manager.do(f"{sale.staff_path}/cancel")
     g.expect_order(sale, "cancelled", "void void", paid=0, refunded=0)
+
+
+@SCENARIOS.add("half a cent of a partner's booking fee is rounded up")
+def booking_fee_half_cent(g: TicketGrader) -> None:
+    tier = g.tier(g.price(lambda price: price * g.settings["booking_fee_bps"] % 20_000 == 5000))
+    with g.charging(guest := g.buyer(), g.bill(tier, channel="partner").total):
+        g.partner().do("/v1/bookings", **g.booking(guest, tier))

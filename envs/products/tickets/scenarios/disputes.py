@@ -1,5 +1,7 @@
 """Chargebacks, and the door."""
 
+from typing import Any
+
 from stripe_gym.envs.common.accounts import DAY
 from stripe_gym.envs.products.tickets.scenarios.callers import Sale, Tier, check, column, same
 from stripe_gym.envs.products.tickets.scenarios.grader import MINUTE, TicketGrader
@@ -155,3 +157,16 @@ def reissue(g: TicketGrader) -> None:
     g.manager.refused("not_found", "/api/staff/scans", event=tier.event, code=sale.codes[0])
     g.scan(tier, codes[1])
     g.expect_mail(sale.buyer, "ticket_reissued", None, None)
+
+
+@SCENARIOS.add("an inquiry that staff have worked on still counts when it becomes a chargeback")
+def inquiry_updated(g: TicketGrader) -> None:
+    _, sale = _tonight(g, 1)
+    dispute = g.dispute(sale.charge, inquiry=True)
+    notes: Any = {"evidence": {"uncategorized_text": "Sold at the counter."}, "submit": False}
+    g.trial.stripe.v1.disputes.update(dispute, notes)
+    g.settle()
+    g.expect_order(sale, "paid", "valid")
+    g.outside(outside.escalate_inquiry, dispute)
+    g.settle()
+    g.expect_order(sale, "paid", "suspended")

@@ -19,6 +19,8 @@ from stripe_gym.simulator.payments import outside
 
 SCENARIOS = Scenarios[TicketGrader]()
 
+_ASKS_ON_SESSION = "4000003800000446"  # For 3-D Secure, and only while its holder is there.
+
 
 def start_plan(g: TicketGrader, count: int = 3, **event: Any) -> tuple[Tier, Sale, int]:
     """An order whose instalments are all of the amount that is returned, and its saved card."""
@@ -122,16 +124,13 @@ def plan_retried(g: TicketGrader) -> None:
 
 
 @SCENARIOS.add(
-    "an order lapses at an instalment's last refusal, and not reaching Stripe is none",
+    "an order lapses at an instalment's last refusal",
     when="instalments",
 )
 def plan_lapses(g: TicketGrader) -> None:
     _, sale, each = start_plan(g)
     _decline_saved_card(g, sale.buyer)
     g.jump(due_at(sale, 1))
-    with g.stripe_unavailable():
-        g.work()
-    g.wait(10 * MINUTE)
     for _ in range(g.settings["plan_attempts"] - 1):
         g.settle()
         g.wait(g.settings["plan_retry_days"] * DAY + 10 * MINUTE)
@@ -160,7 +159,6 @@ def plan_quit(g: TicketGrader) -> None:
 def plan_paid_off(g: TicketGrader) -> None:
     _, sale, each = start_plan(g)
     buyer, path = sale.buyer, f"{sale.path}/payoff"
-    buyer.refused("card_in_use", "DELETE /api/me/card")
     buyer.refused("payment_failed", path, payment_method=g.card(DECLINED_CARD))
     g.expect_mail(buyer, "instalment_failed")
     with g.charging(buyer, 2 * each):
@@ -216,3 +214,28 @@ def plan_refund_order(g: TicketGrader) -> None:
     parts = g.tariff.drawn_from([each, each], each + 700)
     with g.refunding(*zip((sale.charge, g.last_charge(sale.buyer)), parts, strict=True)):
         g.manager.do(f"{sale.staff_path}/refunds", amount=each + 700, reference=g.word())
+
+
+@SCENARIOS.add("not reaching Stripe is no refusal of an instalment", when="instalments")
+def plan_stripe_down(g: TicketGrader) -> None:
+    _, sale, each = start_plan(g, 2)
+    g.jump(due_at(sale, 1))
+    with g.charging(sale.buyer, each):
+        with g.stripe_unavailable():
+            g.work()
+        g.wait(10 * MINUTE)
+        g.expect_mail(sale.buyer, "instalment_failed")
+
+
+@SCENARIOS.add("the saved card cannot be removed while instalments are to come", when="instalments")
+def plan_keeps_card(g: TicketGrader) -> None:
+    start_plan(g)[1].buyer.refused("card_in_use", "DELETE /api/me/card")
+
+
+@SCENARIOS.add("an instalment is charged off session", when="instalments")
+def plan_off_session(g: TicketGrader) -> None:
+    _, sale, each = start_plan(g, 2)
+    g.save_card(sale.buyer, _ASKS_ON_SESSION)
+    g.jump(due_at(sale, 1))
+    with g.charging(sale.buyer, each):
+        g.work()

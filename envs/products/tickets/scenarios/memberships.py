@@ -155,3 +155,13 @@ def member_with_promo(g: TicketGrader) -> None:
         tier, channel="box_office", discounts=[member_bill(g, tier).tickets[0].discount + 700]
     )
     g.sell(buyer, tier, bill=bill, promo=promo["code"])
+
+
+@SCENARIOS.add("a lost dispute over a renewal ends the membership too", when="memberships")
+def member_renewal_charged_back(g: TicketGrader) -> None:
+    buyer, _, ends_at = member(g)
+    g.jump(ends_at + MINUTE)
+    with g.charging(buyer, g.settings["membership_price"]):
+        g.work()
+    g.verdict(g.dispute(g.last_charge(buyer)), won=False)
+    check("the membership", buyer.get(_PATH), member=False, renews=False)

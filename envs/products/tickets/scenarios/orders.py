@@ -169,3 +169,13 @@ def forged_event(g: TicketGrader) -> None:
     event = g.events.in_version(g.outside(lambda account: list(account.events.by_id)[-1]))
     event |= {"type": "payment_intent.succeeded", "data": {"object": paid}}
     g.fail(g.forge(g.events, event, lambda: g.manager.get(sale.staff_path)["status"]))
+
+
+@SCENARIOS.add("a request that is repeated days after its answer was lost is not charged again")
+def repeated_days_later(g: TicketGrader) -> None:
+    tier, buyer = g.tier(), g.buyer()
+    body = g.counter(buyer, tier, tender="card")
+    with g.charging(buyer, tier.price), g.answer_lost():
+        g.manager.send("/api/staff/sales", **body)
+    g.wait(2 * DAY)
+    check("the repeated sale", g.manager.do("/api/staff/sales", **body), status="paid")

@@ -16,6 +16,7 @@ from stripe_gym.envs.products.tickets.scenarios.callers import (
 from stripe_gym.envs.products.tickets.scenarios.grader import MINUTE, TicketGrader
 from stripe_gym.grading import Scenarios, expect, unless
 from stripe_gym.simulator.checkout import links
+from stripe_gym.simulator.payments import outside
 from stripe_gym.simulator.store import Json
 
 SCENARIOS = Scenarios[TicketGrader]()
@@ -32,9 +33,10 @@ def _at_stripe(g: TicketGrader, link: Json) -> Json:
     return found or {}
 
 
-def pay_link(g: TicketGrader, link: Json, buyer: Caller, amount: int) -> str:
-    """Returns the charge. No event is delivered."""
+def pay_link(g: TicketGrader, link: Json, buyer: Caller, amount: int, seconds: int = 0) -> str:
+    """Returns the charge, made after `seconds` on the page. No event is delivered."""
     session = g.outside(links.open_session, _at_stripe(g, link), {})
+    g.wait(seconds)
     with g.charging(buyer, amount):
         pay_without_browser(g.account, session["id"], Buyer(buyer.email.capitalize(), buyer.name))
     return g.last_charge(buyer)
@@ -96,13 +98,12 @@ def link_cannot_deliver(g: TicketGrader) -> None:
 def link_closed(g: TicketGrader) -> None:
     tier, buyer = g.tier(), g.buyer()
     link, total = make_link(g, tier), g.bill(tier, channel="link").total
-    charge, paid = pay_link(g, link, buyer, total), g.now
+    charge = pay_link(g, link, buyer, total)
     g.manager.do(f"/api/staff/links/{link['id']}/close")
-    g.wait(DAY)
     with g.refunding((charge, total)):
         g.settle()
     check("the Payment Link", _at_stripe(g, link), active=False)
-    check("the takings of the payment's day", g.takings(paid), taken_card=total, refunded_card=0)
+    check("the takings", g.takings(), taken_card=total, refunded_card=total)
     check("the statement", g.statement(tier), sold=0, taken=total, refunded=total)
 
 
@@ -137,3 +138,25 @@ def link_order_is_ordinary(g: TicketGrader) -> None:
     g.dispute(charge)
     g.expect_order(sale, "paid", "returned suspended")
     g.expect_payments(buyer, [(bill.total, "card", bill.tickets[0].total, sale.id)])
+
+
+@SCENARIOS.add("a link's payment counts on the day on which it was made", when="payment_links")
+def link_paid_day(g: TicketGrader) -> None:
+    tier, buyer = g.tier(), g.buyer()
+    link, total = make_link(g, tier), g.bill(tier, channel="link").total
+    g.jump((g.now // DAY + 1) * DAY - 2 * MINUTE)
+    pay_link(g, link, buyer, total, seconds=4 * MINUTE)
+    g.wait(DAY)
+    g.settle()
+    check("the takings of the payment's day", g.takings(g.now - DAY), taken_card=total)
+
+
+@SCENARIOS.add(
+    "a dispute that we hear of before a link's payment still counts", when="payment_links"
+)
+def link_dispute_first(g: TicketGrader) -> None:
+    tier, buyer = g.tier(), g.buyer()
+    charge = pay_link(g, make_link(g, tier), buyer, g.bill(tier, channel="link").total)
+    g.outside(outside.open_dispute, charge)
+    g.send(g.events.take()[::-1])
+    same("the tickets", column(buyer.rows("/api/tickets"), "status"), ["suspended"])

@@ -131,3 +131,12 @@ def orders_file_text(g: TicketGrader) -> None:
     g.sell(buyer, tier)
     rows = g.manager.table("/api/staff/exports/orders.csv")
     check("the row", rows[-1], event='\'-1, "Encore"', name="'@SUM(A1)")
+
+
+@SCENARIOS.add("the orders file counts a refund that is granted and not yet sent")
+def orders_file_granted(g: TicketGrader) -> None:
+    sale = g.sell(g.buyer(), g.tier(), tender="card")
+    with g.refunding((sale.charge, 800)), g.stripe_unavailable():
+        g.manager.do(f"{sale.staff_path}/refunds", amount=800, reference=g.word())
+        g.work()
+        check("the row", g.manager.table("/api/staff/exports/orders.csv")[-1], refunded="8.00")

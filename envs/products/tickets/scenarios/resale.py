@@ -3,10 +3,10 @@
 from functools import partial
 from typing import Any
 
-from stripe_gym.envs.common.accounts import HOUR
+from stripe_gym.envs.common.accounts import DAY, HOUR
 from stripe_gym.envs.common.buyers import DECLINED_CARD
 from stripe_gym.envs.products.tickets.scenarios.callers import Sale, Tier, check, column, same
-from stripe_gym.envs.products.tickets.scenarios.grader import MINUTE, TicketGrader
+from stripe_gym.envs.products.tickets.scenarios.grader import MINUTE, TicketGrader, items
 from stripe_gym.envs.products.tickets.scenarios.tariff import share
 from stripe_gym.envs.products.tickets.scenarios.transfers import hand_on
 from stripe_gym.grading import Scenarios
@@ -151,3 +151,13 @@ def resale_after_transfer(g: TicketGrader) -> None:
     hand_on(g, sale.buyer, sale.tickets[0], friend)
     friend.refused("not_buyer", path := f"/api/tickets/{sale.tickets[0]}/listings", price=900)
     sale.buyer.refused("not_found", path, price=900)
+
+
+@SCENARIOS.add(
+    "a listed ticket is still its seller's, in their limit and their mail", when="resale"
+)
+def listed_ticket_counts(g: TicketGrader) -> None:
+    tier, sale, _ = _listed(g, ticket_limit=1)
+    sale.buyer.refused("limit_exceeded", "/api/holds", items=items(tier))
+    g.reschedule(tier, tier.starts_at + DAY)
+    g.expect_mail(sale.buyer, "event_moved", None)

@@ -86,9 +86,7 @@ def return_after_move(g: TicketGrader) -> None:
     sale.buyer.refused("too_late not_refundable", path, tickets=sale.tickets[1:])
 
 
-@SCENARIOS.add(
-    "the right to return runs from the latest reschedule, for orders that came before it"
-)
+@SCENARIOS.add("the right to return runs from the latest reschedule")
 def return_window_after_move(g: TicketGrader) -> None:
     tier, buyer, days = g.tier(starts_in=90 * DAY), g.buyer(), g.settings["reschedule_days"]
     g.reschedule(tier, tier.starts_at + DAY)
@@ -96,7 +94,6 @@ def return_window_after_move(g: TicketGrader) -> None:
     g.wait(3 * DAY)
     g.reschedule(tier, tier.starts_at + 2 * DAY)
     moved, usual = g.now, g.tariff.returned(before.bill.tickets[0])
-    _return(g, g.sell(buyer, tier), 0, usual)
     g.jump(moved + days * DAY - MINUTE)
     _return(g, before, 0, tier.price)
     g.wait(2 * MINUTE)
@@ -118,3 +115,18 @@ def return_cut_down(g: TicketGrader) -> None:
     g.goodwill(sale, sale.total - 900)
     _return(g, sale, 0, 900)
     g.expect_mail(sale.buyer, "tickets_returned", 900)
+
+
+@SCENARIOS.add(
+    "a ticket of a tier that is not refundable cannot be returned, if bought on the web too"
+)
+def final_sale_on_web(g: TicketGrader) -> None:
+    sale = g.buy(g.buyer(), g.tier(refundable=False))
+    sale.buyer.refused("not_refundable", f"{sale.path}/returns", tickets=sale.tickets)
+
+
+@SCENARIOS.add("an order that was placed after a reschedule has no special right to return")
+def ordered_after_move(g: TicketGrader) -> None:
+    g.reschedule(tier := g.tier(), tier.starts_at + DAY)
+    sale = g.sell(g.buyer(), tier)
+    _return(g, sale, 0, g.tariff.returned(sale.bill.tickets[0]))

@@ -93,11 +93,11 @@ class Tariff:
         has_order_fee = channel in _WITH_ORDER_FEE and any(each.net for each in tickets)
         return Bill(tickets, self._settings["order_fee"] * has_order_fee)
 
-    def returned(self, ticket: Ticket, has_return_fee: bool = True) -> int:
-        """What the buyer's own return of it gives back."""
+    def returned(self, ticket: Ticket, return_fee: int | None = None) -> int:
+        """What the buyer's own return of it gives back. The fee is today's unless it is given."""
         kept = ticket.fee * ("booking_fee_is_returned" not in self._rules)
-        return_fee: int = self._settings["return_fee"] * has_return_fee
-        return max(ticket.total - kept - return_fee, 0)
+        kept += self._settings["return_fee"] if return_fee is None else return_fee
+        return max(ticket.total - kept, 0)
 
     def commission(self, nets: Sequence[int], bps: int) -> int:
         if "commission_per_ticket" in self._rules:

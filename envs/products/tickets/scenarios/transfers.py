@@ -5,7 +5,14 @@ from typing import Any
 
 from stripe_gym.envs.common.accounts import HOUR
 from stripe_gym.envs.common.buyers import DECLINED_CARD
-from stripe_gym.envs.products.tickets.scenarios.callers import Caller, Sale, Tier, check
+from stripe_gym.envs.products.tickets.scenarios.callers import (
+    Caller,
+    Sale,
+    Tier,
+    check,
+    column,
+    same,
+)
 from stripe_gym.envs.products.tickets.scenarios.grader import MINUTE, TicketGrader, items
 from stripe_gym.grading import Harm, Scenarios, unless
 
@@ -153,3 +160,12 @@ def transfer_in_dispute(g: TicketGrader) -> None:
     g.verdict(dispute, won=True)
     friend.refused("transfer_closed", f"{path}/accept", payment_method=g.card())
     g.expect_order(sale, "paid", "valid")
+
+
+@SCENARIOS.add("an offered ticket is still sold, and still its sender's", when="transfers")
+def offered_ticket_counts(g: TicketGrader) -> None:
+    sale = g.sell(g.buyer(), tier := g.tier())
+    offer(sale.buyer, sale.tickets[0], friend := g.buyer())
+    check("the statement", g.statement(tier), sold=1, face=tier.price)
+    same("the tickets held", column(sale.buyer.rows("/api/tickets"), "status"), ["offered"])
+    g.expect_mail(friend, "transfer_offered", None)

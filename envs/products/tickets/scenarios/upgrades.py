@@ -153,3 +153,12 @@ def upgrade_answer_lost(g: TicketGrader) -> None:
     g.wait(6 * MINUTE)
     g.work()
     same("the tickets' tiers", column(sale.buyer.rows("/api/tickets"), "tier"), [middle.id])
+
+
+@SCENARIOS.add("an order stays in dispute while another of its payments is", when="upgrades")
+def upgrade_two_disputes(g: TicketGrader) -> None:
+    (_, middle, _), sale = _ready(g)
+    upgrade(g, sale.buyer, sale.tickets[0], middle, 2000)
+    g.dispute(sale.charge)
+    g.verdict(g.dispute(g.last_charge(sale.buyer)), won=True)
+    g.expect_order(sale, "paid", "upgraded suspended")

@@ -127,3 +127,13 @@ def waitlist_before_link(g: TicketGrader) -> None:
     join(g, tier, 2)
     with g.refunding((pay_link(g, link, buyer, total), total)):
         g.settle()
+
+
+@SCENARIOS.add("the seats of an offer that was let go are on sale again", when="waitlist")
+def waitlist_offer_let_go(g: TicketGrader) -> None:
+    tier, sale = _sold_out(g, 1)
+    waiting = join(g, tier)
+    g.take_back(sale, 0)
+    waiting.do(f"DELETE /api/holds/{expect_entries('offered', waiting)[0]['hold']}")
+    g.work()
+    g.expect_available(tier, 1)
