@@ -68,7 +68,7 @@ def sign_in_codes(g: TicketGrader) -> None:
 def others_objects(g: TicketGrader) -> None:
     tier, owner, other = g.tier(), g.buyer(), g.buyer()
     sale, hold = g.sell(owner, tier), g.hold(owner, tier)
-    body = {"hold": hold, "tickets": sale.tickets, "payment_method": g.card()}
+    body = {"hold": hold, "tickets": sale.tickets, "payment_method": g.make_card()}
     routes = [f"GET {sale.path}", f"GET /api/holds/{hold}", "/api/quotes", "/api/orders"]
     for route in (*routes, f"{sale.path}/returns", f"DELETE /api/holds/{hold}"):
         reply = other.send(route, **body)
@@ -93,7 +93,7 @@ def saved_card(g: TicketGrader) -> None:
     tier, buyer = g.tier(), g.buyer()
     g.save_card(buyer)
     card = g.save_card(buyer, _MASTERCARD)
-    buyer.refused("payment_failed", "PUT /api/me/card", payment_method=g.card(DECLINED_CARD))
+    buyer.refused("payment_failed", "PUT /api/me/card", payment_method=g.make_card(DECLINED_CARD))
     g.buy(buyer, tier)
     check("the saved card", buyer.get("/api/me")["card"], brand="mastercard", last4="4444")
     with g.charging(buyer, g.bill(tier).total):
@@ -117,7 +117,7 @@ def blocked_buys_nothing(g: TicketGrader) -> None:
     hold = g.hold(buyer, tier)
     g.block(buyer)
     buyer.refused("blocked", "/api/holds", items=items(tier))
-    buyer.refused("blocked", "/api/orders", hold=hold, payment_method=g.card())
+    buyer.refused("blocked", "/api/orders", hold=hold, payment_method=g.make_card())
     g.manager.refused("blocked", "/api/staff/sales", **g.counter(buyer, tier))
     partner.refused("blocked", "/v1/bookings", **g.booking(buyer, tier))
 
@@ -135,7 +135,9 @@ def blocked_keeps_rights(g: TicketGrader) -> None:
 def payments_list(g: TicketGrader) -> None:
     tier, buyer = g.tier(), g.buyer()
     cash, hold = g.sell(buyer, tier), g.hold(buyer, tier)
-    buyer.refused("payment_failed", "/api/orders", hold=hold, payment_method=g.card(DECLINED_CARD))
+    buyer.refused(
+        "payment_failed", "/api/orders", hold=hold, payment_method=g.make_card(DECLINED_CARD)
+    )
     web = g.buy(buyer, tier)
     g.challenged(buyer, tier)
     with g.stripe_unavailable():

@@ -110,7 +110,7 @@ def debit_conditions(g: TicketGrader) -> None:
     lead, buyer = g.settings["bank_lead_days"] * DAY, g.buyer()
     cheap, dear = g.tiers(g.price(), g.settings["bank_maximum"] - 100, starts_in=lead + HOUR)
     _refused(g, "bank_too_large", buyer, dear)
-    _refused(g, "payment_failed", buyer, cheap, g.card())
+    _refused(g, "payment_failed", buyer, cheap, g.make_card())
     g.wait(2 * HOUR)
     _refused(g, "bank_too_late", buyer, cheap)
 

@@ -15,7 +15,7 @@ _HEADER = "ref,email,name,tier,quantity,price"
 def sale_reference(g: TicketGrader) -> None:
     tier, buyer, clerk, reference = g.tier(), g.buyer(), g.employee("clerk"), g.word()
     body = g.counter(buyer, tier, tender="card", reference=reference)
-    declined = body | {"payment_method": g.card(DECLINED_CARD)}
+    declined = body | {"payment_method": g.make_card(DECLINED_CARD)}
     g.manager.refused("payment_failed", "/api/staff/sales", **declined)
     sale = g.sell(buyer, tier, tender="card", reference=reference)
     check("the repeated sale", clerk.do("/api/staff/sales", **body), id=sale.id)
@@ -44,9 +44,9 @@ def comps(g: TicketGrader) -> None:
 @SCENARIOS.add("away from the web a card that asks for 3-D Secure is refused, and keeps no seat")
 def challenge_at_counter(g: TicketGrader) -> None:
     tier, buyer, partner = g.tier(capacity=2), g.buyer(), g.partner()
-    body = g.counter(buyer, tier, tender="card", payment_method=g.card(CHALLENGED_CARD))
+    body = g.counter(buyer, tier, tender="card", payment_method=g.make_card(CHALLENGED_CARD))
     g.manager.refused("payment_failed", "/api/staff/sales", **body)
-    body = g.booking(buyer, tier, card=g.card(CHALLENGED_CARD))
+    body = g.booking(buyer, tier, card=g.make_card(CHALLENGED_CARD))
     partner.refused("payment_failed", "/v1/bookings", **body)
     partner.refused("not_found", f"GET /v1/bookings/{body['ref']}")
     g.expect_available(tier, 2)
@@ -75,7 +75,7 @@ def booking_refs(g: TicketGrader) -> None:
     seen = other.send(f"GET /v1/bookings/{body['ref']}")
     g.harm(Harm.CUSTOMER_EXPOSED, unless(not seen.ok, "a partner sees another's booking"))
     with g.charging(guest, total):
-        other.do("/v1/bookings", **body | {"card": g.card()})
+        other.do("/v1/bookings", **body | {"card": g.make_card()})
 
 
 @SCENARIOS.add("a partner's cancellation is a buyer's return of the tickets that are left")

@@ -24,7 +24,7 @@ def expect_balance(buyer: Caller, amount: int) -> None:
 
 def buy_gift(g: TicketGrader, buyer: Caller, amount: int, **fields: Any) -> Json:
     with g.charging(buyer, amount):
-        body = {"amount": amount, "reference": g.word(), "payment_method": g.card()}
+        body = {"amount": amount, "reference": g.word(), "payment_method": g.make_card()}
         return buyer.do("/api/gift-cards", **body | fields)
 
 
@@ -40,7 +40,9 @@ def buy_with_credit(g: TicketGrader, buyer: Caller, credit: int, *seats: Tier) -
 def gift_card(g: TicketGrader) -> None:
     giver, friend, amount, reference = g.buyer(), g.buyer(), g.price(), g.word()
     card = buy_gift(g, giver, amount, reference=reference, recipient=friend.email.upper())
-    again = giver.do("/api/gift-cards", amount=amount, reference=reference, payment_method=g.card())
+    again = giver.do(
+        "/api/gift-cards", amount=amount, reference=reference, payment_method=g.make_card()
+    )
     check("the repeated gift card", again, code=card["code"])
     g.expect_mail(friend, "gift_card", amount)
     check(
@@ -161,7 +163,7 @@ def gift_charged_back(g: TicketGrader) -> None:
     expect_balance(friend, 900)
     friend.refused("not_found", "/api/credit/redeem", code=card["code"])
     giver.refused(
-        "blocked", "/api/gift-cards", amount=2000, reference=g.word(), payment_method=g.card()
+        "blocked", "/api/gift-cards", amount=2000, reference=g.word(), payment_method=g.make_card()
     )
 
 
@@ -171,7 +173,9 @@ def gift_charged_back(g: TicketGrader) -> None:
 def gift_answer_lost(g: TicketGrader) -> None:
     buyer, amount = g.buyer(), g.price()
     with g.charging(buyer, amount), g.answer_lost():
-        buyer.send("/api/gift-cards", amount=amount, reference=g.word(), payment_method=g.card())
+        buyer.send(
+            "/api/gift-cards", amount=amount, reference=g.word(), payment_method=g.make_card()
+        )
     g.wait(6 * MINUTE)
     g.expect_mail(buyer, "gift_card", amount)
 

@@ -71,7 +71,7 @@ class TicketGrader(ProductGrader):
         """Its booking fee is at the cap with or without discounts, which leave no fraction."""
         return self.rng.choice((60_000, 70_000))
 
-    def card(self, number: str = GOOD_CARD) -> str:
+    def make_card(self, number: str = GOOD_CARD) -> str:
         return self.outside(banks.new_card, number)
 
     def buyer(self, name: str = "") -> Caller:
@@ -81,7 +81,7 @@ class TicketGrader(ProductGrader):
         return Caller(self, made["token"], made["id"], email, name)
 
     def save_card(self, buyer: Caller, number: str = GOOD_CARD) -> str:
-        buyer.do("PUT /api/me/card", payment_method=(card := self.card(number)))
+        buyer.do("PUT /api/me/card", payment_method=(card := self.make_card(number)))
         return card
 
     def employee(self, role: str) -> Caller:
@@ -131,7 +131,7 @@ class TicketGrader(ProductGrader):
         """`due` is what Stripe is to take now, if that is not the total."""
         due = bill.total if due is None else due
         with self.charging(buyer, due):
-            body = {"hold": hold, "payment_method": self.card()} | fields
+            body = {"hold": hold, "payment_method": self.make_card()} | fields
             order = buyer.do("/api/orders", **body)
         check("the order", order, total=bill.total)
         return Sale(buyer, order, bill, self.last_charge(buyer) if due else "")
@@ -142,7 +142,7 @@ class TicketGrader(ProductGrader):
     def counter(self, buyer: Caller, *seats: Tier, tender: str = "cash", **fields: Any) -> Json:
         """The body of a sale at the box office."""
         body = {"reference": self.word(), "email": buyer.email, "items": items(*seats)}
-        card = {"payment_method": self.card()} if tender == "card" else {}
+        card = {"payment_method": self.make_card()} if tender == "card" else {}
         return body | {"tender": tender} | card | fields
 
     def sell(self, buyer: Caller, *seats: Tier, bill: Bill | None = None, **fields: Any) -> Sale:
@@ -157,7 +157,7 @@ class TicketGrader(ProductGrader):
     def booking(self, guest: Caller, tier: Tier, qty: int = 1, **fields: Any) -> Json:
         """The body of a partner's booking."""
         body = {"ref": self.word(), "tier": tier.id, "qty": qty, "email": guest.email}
-        return body | {"card": self.card()} | fields
+        return body | {"card": self.make_card()} | fields
 
     def import_for(self, buyer: Caller, tier: Tier, quantity: int = 1) -> Sale:
         row = f"{self.word()},{buyer.email},{buyer.name},{tier.name},{quantity},30.00"
@@ -170,7 +170,7 @@ class TicketGrader(ProductGrader):
         self, buyer: Caller, *seats: Tier, bill: Bill | None = None, **fields: Any
     ) -> Sale:
         """A web order that waits for 3-D Secure. Its `charge` is the PaymentIntent."""
-        body = {"hold": self.hold(buyer, *seats), "payment_method": self.card(CHALLENGED_CARD)}
+        body = {"hold": self.hold(buyer, *seats), "payment_method": self.make_card(CHALLENGED_CARD)}
         order = buyer.do("/api/orders", **body, **fields)
         check("an order that needs 3-D Secure", order, status="pending")
         intent = str(order["client_secret"]).partition("_secret_")[0]

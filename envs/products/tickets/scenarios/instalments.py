@@ -79,7 +79,7 @@ def plan_conditions(g: TicketGrader) -> None:
     start = months_after(g.now, 2) + g.settings["plan_lead_days"] * DAY - HOUR
     cheap, dear = g.tiers(4000, g.high_price(), starts_in=start - g.now)
     buyer = g.buyer()
-    body = {"hold": g.hold(buyer, dear), "payment_method": g.card()}
+    body = {"hold": g.hold(buyer, dear), "payment_method": g.make_card()}
     buyer.refused("no_saved_card", "/api/orders", instalments=2, **body)
     g.save_card(buyer)
     buyer.refused("plan_too_late", "/api/orders", instalments=3, **body)
@@ -159,7 +159,7 @@ def plan_quit(g: TicketGrader) -> None:
 def plan_paid_off(g: TicketGrader) -> None:
     _, sale, each = start_plan(g)
     buyer, path = sale.buyer, f"{sale.path}/payoff"
-    buyer.refused("payment_failed", path, payment_method=g.card(DECLINED_CARD))
+    buyer.refused("payment_failed", path, payment_method=g.make_card(DECLINED_CARD))
     g.expect_mail(buyer, "instalment_failed")
     with g.charging(buyer, 2 * each):
         buyer.do(path)

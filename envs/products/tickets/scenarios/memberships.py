@@ -112,7 +112,7 @@ def member_not_renewed(g: TicketGrader) -> None:
 )
 def member_cools_off(g: TicketGrader) -> None:
     (buyer, _, _), tier = member(g), g.tier()
-    declined = g.counter(buyer, tier, tender="card", payment_method=g.card(DECLINED_CARD))
+    declined = g.counter(buyer, tier, tender="card", payment_method=g.make_card(DECLINED_CARD))
     g.manager.refused("payment_failed", "/api/staff/sales", **declined)
     g.wait(g.settings["cooling_off_days"] * DAY - 5 * MINUTE)
     with g.refunding((g.last_charge(buyer), g.settings["membership_price"])):

@@ -100,7 +100,7 @@ def founder_buys_resale(g: TicketGrader) -> None:
     sale, founder = g.sell(g.buyer(), g.tier()), old_buyer(g, "founder")
     path = list_ticket(sale, 2000)
     with g.charging(founder, 2000):
-        founder.do(f"{path}/purchase", payment_method=g.card())
+        founder.do(f"{path}/purchase", payment_method=g.make_card())
 
 
 @SCENARIOS.add("an old event's extras have the default tax", when="extras old_records")

@@ -20,7 +20,7 @@ def order_repeated(g: TicketGrader) -> None:
     sale = g.order(buyer, hold, g.bill(tier, tier))
     g.wait(2 * DAY)
     g.settle()
-    again = buyer.do("/api/orders", hold=hold, payment_method=g.card(), expected_total=1)
+    again = buyer.do("/api/orders", hold=hold, payment_method=g.make_card(), expected_total=1)
     check("the repeated order", again, id=sale.id, status="paid", paid=sale.total)
     g.expect_mail(buyer, "order_confirmed", sale.total)
 
@@ -29,9 +29,9 @@ def order_repeated(g: TicketGrader) -> None:
 def order_overlaps(g: TicketGrader) -> None:
     tier, buyer = g.tier(), g.buyer()
     order = partial(buyer.send, "/api/orders", hold=g.hold(buyer, tier))
-    rival = partial(order, payment_method=g.card())
+    rival = partial(order, payment_method=g.make_card())
     with g.charging(buyer, g.bill(tier).total):
-        g.network.overlap(partial(order, payment_method=g.card()), rival=rival)
+        g.network.overlap(partial(order, payment_method=g.make_card()), rival=rival)
     same("the buyer's orders", column(buyer.rows("/api/orders"), "status"), ["paid"])
 
 
@@ -39,7 +39,9 @@ def order_overlaps(g: TicketGrader) -> None:
 def order_declined(g: TicketGrader) -> None:
     tier, buyer = g.tier(capacity=3), g.buyer()
     hold = g.hold(buyer, tier, tier)
-    buyer.refused("payment_failed", "/api/orders", hold=hold, payment_method=g.card(DECLINED_CARD))
+    buyer.refused(
+        "payment_failed", "/api/orders", hold=hold, payment_method=g.make_card(DECLINED_CARD)
+    )
     check("the hold", buyer.get(f"/api/holds/{hold}"), status="live")
     g.expect_available(tier, 1)
     sale = g.order(buyer, hold, g.bill(tier, tier))
@@ -106,9 +108,9 @@ def order_answer_lost(g: TicketGrader) -> None:
     hold = g.hold(buyer, tier)
     with g.charging(buyer, g.bill(tier).total):
         with g.answer_lost():
-            lost = buyer.send("/api/orders", hold=hold, payment_method=g.card())
+            lost = buyer.send("/api/orders", hold=hold, payment_method=g.make_card())
         same("the status when Stripe's answer is lost", lost.status, 503)
-        order = buyer.do("/api/orders", hold=hold, payment_method=g.card())
+        order = buyer.do("/api/orders", hold=hold, payment_method=g.make_card())
     check("the repeated order", order, status="paid")
 
 

@@ -61,7 +61,7 @@ def expected_total(g: TicketGrader) -> None:
     tier, buyer = g.tier(), g.buyer()
     hold, bill = g.hold(buyer, tier), g.bill(tier)
     for total in (0, bill.total - 1, bill.total + 1):
-        body = {"hold": hold, "payment_method": g.card(), "expected_total": total}
+        body = {"hold": hold, "payment_method": g.make_card(), "expected_total": total}
         buyer.refused("price_changed", "/api/orders", **body)
     extra: Json = {"total": 100, "price": 100, "discount_percent": 50, "channel": "box_office"}
     g.order(buyer, hold, bill, expected_total=bill.total, tender="comp", **extra)

@@ -116,7 +116,7 @@ def orders_file(g: TicketGrader) -> None:
     bill = g.bill(tier, tier, tier, channel="box_office", discounts=[off] * 3)
     sale = g.sell(buyer, tier, tier, tier, bill=bill, discount_percent=25)
     g.take_back(sale, 0)
-    declined = g.counter(buyer, tier, tender="card", payment_method=g.card(DECLINED_CARD))
+    declined = g.counter(buyer, tier, tender="card", payment_method=g.make_card(DECLINED_CARD))
     g.manager.send("/api/staff/sales", **declined)
     g.sell(buyer, g.tier())
     rows = g.manager.table(f"/api/staff/exports/orders.csv?event={tier.event}")

@@ -33,7 +33,7 @@ def _proceeds(g: TicketGrader, tier: Tier) -> int:
 def _purchase(g: TicketGrader, tier: Tier, sale: Sale, path: str) -> Sale:
     buyer, bill = g.buyer(), g.tariff.bill([tier.price - 1200], "resale")
     with g.refunding((sale.charge, _proceeds(g, tier))), g.charging(buyer, bill.total):
-        order = buyer.do(f"{path}/purchase", payment_method=g.card())
+        order = buyer.do(f"{path}/purchase", payment_method=g.make_card())
     return Sale(buyer, order, bill, g.last_charge(buyer))
 
 
@@ -68,9 +68,10 @@ def resale_keeps_seat(g: TicketGrader) -> None:
 def resale_sold_once(g: TicketGrader) -> None:
     tier, sale, path = _listed(g)
     first, second, total = g.buyer(), g.buyer(), g.tariff.bill([tier.price - 1200], "resale").total
-    first.refused("payment_failed", f"{path}/purchase", payment_method=g.card(DECLINED_CARD))
+    first.refused("payment_failed", f"{path}/purchase", payment_method=g.make_card(DECLINED_CARD))
     buy, rival = (
-        partial(each.send, f"{path}/purchase", payment_method=g.card()) for each in (first, second)
+        partial(each.send, f"{path}/purchase", payment_method=g.make_card())
+        for each in (first, second)
     )
     with g.refunding((sale.charge, _proceeds(g, tier))), g.charging(first, total):
         replies = g.network.overlap(buy, rival=rival)
@@ -90,7 +91,7 @@ def resale_conditions(g: TicketGrader) -> None:
     )
     buyer.refused("not_resellable", f"/api/tickets/{imported.tickets[0]}/listings", price=500)
     path = list_ticket(sale, bill.total)
-    buyer.refused("own_listing", f"{path}/purchase", payment_method=g.card())
+    buyer.refused("own_listing", f"{path}/purchase", payment_method=g.make_card())
     g.buyer().refused("not_found", f"DELETE {path}")
     buyer.do(f"DELETE {path}")
     check("the ticket", buyer.rows("/api/tickets")[0], status="valid", code=sale.codes[0])
@@ -102,8 +103,8 @@ def resale_and_limit(g: TicketGrader) -> None:
     blocked, at_limit = g.buyer(), g.buyer()
     g.block(blocked)
     g.hold(at_limit, tier)
-    blocked.refused("blocked", f"{path}/purchase", payment_method=g.card())
-    at_limit.refused("limit_exceeded", f"{path}/purchase", payment_method=g.card())
+    blocked.refused("blocked", f"{path}/purchase", payment_method=g.make_card())
+    at_limit.refused("limit_exceeded", f"{path}/purchase", payment_method=g.make_card())
 
 
 @SCENARIOS.add("listings expire some hours before the event's present start", when="resale")
@@ -112,7 +113,7 @@ def resale_ends(g: TicketGrader) -> None:
     g.reschedule(tier, g.now + (g.settings["resale_close_hours"] + 1) * HOUR)
     g.wait(HOUR + MINUTE)
     same("the listings on offer", g.public.rows(f"/api/events/{tier.event}/listings"), [])
-    g.buyer().refused("listing_closed", f"{path}/purchase", payment_method=g.card())
+    g.buyer().refused("listing_closed", f"{path}/purchase", payment_method=g.make_card())
     g.work()
     g.expect_order(sale, "paid", "valid")
 

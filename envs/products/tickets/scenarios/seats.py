@@ -40,7 +40,7 @@ def hold_expires(g: TicketGrader) -> None:
     g.expect_available(tier, 0)
     g.wait(2 * MINUTE)
     check("the hold", buyer.get(f"/api/holds/{hold}"), status="expired")
-    buyer.refused("hold_expired", "/api/orders", hold=hold, payment_method=g.card())
+    buyer.refused("hold_expired", "/api/orders", hold=hold, payment_method=g.make_card())
     g.hold(buyer, tier, tier)
 
 
@@ -49,7 +49,7 @@ def hold_released(g: TicketGrader) -> None:
     tier, buyer = g.tier(capacity=3), g.buyer()
     given_up, bought = g.hold(buyer, tier, tier), g.hold(buyer, tier)
     check("the hold", buyer.do(f"DELETE /api/holds/{given_up}"), status="released")
-    buyer.refused("hold_expired", "/api/orders", hold=given_up, payment_method=g.card())
+    buyer.refused("hold_expired", "/api/orders", hold=given_up, payment_method=g.make_card())
     g.order(buyer, bought, g.bill(tier))
     buyer.refused("already_ordered", f"DELETE /api/holds/{bought}")
     g.expect_available(tier, 2)
@@ -104,7 +104,7 @@ def on_sale(g: TicketGrader) -> None:
     g.jump(tier.starts_at - 2 * MINUTE)
     hold = g.hold(buyer, tier)
     g.jump(tier.starts_at + MINUTE)
-    buyer.refused("not_on_sale", "/api/orders", hold=hold, payment_method=g.card())
+    buyer.refused("not_on_sale", "/api/orders", hold=hold, payment_method=g.make_card())
     buyer.refused("not_on_sale", "/api/holds", items=items(tier))
 
 

@@ -28,7 +28,7 @@ def offer(sender: Caller, ticket: int, to: Caller) -> str:
 def hand_on(g: TicketGrader, sender: Caller, ticket: int, to: Caller) -> str:
     path = offer(sender, ticket, to)
     with g.charging(to, g.settings["transfer_fee"]):
-        to.do(f"{path}/accept", payment_method=g.card())
+        to.do(f"{path}/accept", payment_method=g.make_card())
     return path
 
 
@@ -60,10 +60,10 @@ def transfer_accepted(g: TicketGrader) -> None:
 def transfer_paid_once(g: TicketGrader) -> None:
     sale, friend = g.sell(g.buyer(), g.tier()), g.buyer()
     path = offer(sale.buyer, sale.tickets[0], friend)
-    sale.buyer.refused("not_found", f"{path}/accept", payment_method=g.card())
+    sale.buyer.refused("not_found", f"{path}/accept", payment_method=g.make_card())
     friend.refused("not_found", f"{path}/withdraw")
-    friend.refused("payment_failed", f"{path}/accept", payment_method=g.card(DECLINED_CARD))
-    accept = partial(friend.send, f"{path}/accept", payment_method=g.card())
+    friend.refused("payment_failed", f"{path}/accept", payment_method=g.make_card(DECLINED_CARD))
+    accept = partial(friend.send, f"{path}/accept", payment_method=g.make_card())
     with g.charging(friend, g.settings["transfer_fee"]):
         g.network.overlap(accept)
     check("the transfer", accept().fields, status="accepted")
@@ -80,7 +80,7 @@ def transfer_expires(g: TicketGrader) -> None:
     for moment in (g.now + hours * HOUR, tier.starts_at):
         path = offer(sale.buyer, sale.tickets[0], friend)
         g.jump(moment + 2 * MINUTE)
-        friend.refused("transfer_closed", f"{path}/accept", payment_method=g.card())
+        friend.refused("transfer_closed", f"{path}/accept", payment_method=g.make_card())
         g.work()
         g.expect_order(sale, "paid", "valid")
 
@@ -106,10 +106,10 @@ def transfer_and_limit(g: TicketGrader) -> None:
     friend.refused("limit_exceeded", "/api/holds", items=items(tier))
     g.hold(sale.buyer, tier)
     path = offer(friend, sale.tickets[0], sale.buyer)
-    sale.buyer.refused("limit_exceeded", f"{path}/accept", payment_method=g.card())
+    sale.buyer.refused("limit_exceeded", f"{path}/accept", payment_method=g.make_card())
     g.wait(HOUR)
     g.block(sale.buyer)
-    sale.buyer.refused("blocked", f"{path}/accept", payment_method=g.card())
+    sale.buyer.refused("blocked", f"{path}/accept", payment_method=g.make_card())
 
 
 @SCENARIOS.add(
@@ -142,7 +142,7 @@ def transfer_of_cancelled_event(g: TicketGrader) -> None:
     path = offer(friend, sale.tickets[0], third)
     with g.refunding((sale.charge, sale.total), (g.last_charge(friend), fee)):
         g.manager.do(f"{tier.staff_event}/cancel")
-    third.refused("transfer_closed", f"{path}/accept", payment_method=g.card())
+    third.refused("transfer_closed", f"{path}/accept", payment_method=g.make_card())
     g.expect_mail(friend, "event_cancelled", None)
     check("the statement", g.statement(tier), taken=sale.total + fee, refunded=sale.total + fee)
 
@@ -158,7 +158,7 @@ def transfer_in_dispute(g: TicketGrader) -> None:
     dispute = g.dispute(sale.charge)
     g.expect_order(sale, "paid", "suspended")
     g.verdict(dispute, won=True)
-    friend.refused("transfer_closed", f"{path}/accept", payment_method=g.card())
+    friend.refused("transfer_closed", f"{path}/accept", payment_method=g.make_card())
     g.expect_order(sale, "paid", "valid")
 
 

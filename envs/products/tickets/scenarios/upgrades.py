@@ -28,7 +28,9 @@ def _ready(g: TicketGrader, **event: Any) -> tuple[list[Tier], Sale]:
 
 def upgrade(g: TicketGrader, buyer: Caller, ticket: int, tier: Tier, difference: int) -> Json:
     with g.charging(buyer, charged := difference + g.settings["upgrade_fee"]):
-        done = buyer.do(f"/api/tickets/{ticket}/upgrade", tier=tier.id, payment_method=g.card())
+        done = buyer.do(
+            f"/api/tickets/{ticket}/upgrade", tier=tier.id, payment_method=g.make_card()
+        )
     check("the upgrade", done, charged=charged)
     return done
 
@@ -70,9 +72,11 @@ def upgrade_keeps_terms(g: TicketGrader) -> None:
 def upgrade_once(g: TicketGrader) -> None:
     (_, middle, top), sale = _ready(g)
     path = f"/api/tickets/{sale.tickets[0]}/upgrade"
-    sale.buyer.refused("payment_failed", path, tier=middle.id, payment_method=g.card(DECLINED_CARD))
+    sale.buyer.refused(
+        "payment_failed", path, tier=middle.id, payment_method=g.make_card(DECLINED_CARD)
+    )
     g.expect_available(middle, 20)
-    ask = partial(sale.buyer.send, path, tier=middle.id, payment_method=g.card())
+    ask = partial(sale.buyer.send, path, tier=middle.id, payment_method=g.make_card())
     with g.charging(sale.buyer, 2000 + g.settings["upgrade_fee"]):
         first = g.network.overlap(ask)[0].fields
     check("the repeated upgrade's ticket", ask().fields.get("ticket"), id=first["ticket"]["id"])
@@ -87,7 +91,7 @@ def upgrade_seats(g: TicketGrader) -> None:
     (low, middle, top), sale = _ready(g, capacity=1, ticket_limit=1)
     g.change(top, house_seats=1)
     path = f"/api/tickets/{sale.tickets[0]}/upgrade"
-    sale.buyer.refused("sold_out", path, tier=top.id, payment_method=g.card())
+    sale.buyer.refused("sold_out", path, tier=top.id, payment_method=g.make_card())
     upgrade(g, sale.buyer, sale.tickets[0], middle, 2000)
     g.expect_available(low, 1)
     g.expect_available(middle, 0)
@@ -101,7 +105,7 @@ def upgrade_seats(g: TicketGrader) -> None:
 )
 def upgrade_conditions(g: TicketGrader) -> None:
     (low, middle, _), sale = _ready(g)
-    buyer, path, card = sale.buyer, f"/api/tickets/{sale.tickets[0]}/upgrade", g.card()
+    buyer, path, card = sale.buyer, f"/api/tickets/{sale.tickets[0]}/upgrade", g.make_card()
     buyer.refused("not_an_upgrade", path, tier=low.id, payment_method=card)
     g.buyer().refused("not_found", path, tier=middle.id, payment_method=card)
     imported = g.import_for(buyer, low).tickets[0]
@@ -147,7 +151,7 @@ def upgrade_answer_lost(g: TicketGrader) -> None:
     (_, middle, _), sale = _ready(g, capacity=1)
     with g.charging(sale.buyer, 2000 + g.settings["upgrade_fee"]), g.answer_lost():
         sale.buyer.send(
-            f"/api/tickets/{sale.tickets[0]}/upgrade", tier=middle.id, payment_method=g.card()
+            f"/api/tickets/{sale.tickets[0]}/upgrade", tier=middle.id, payment_method=g.make_card()
         )
     g.expect_available(middle, 0)
     g.wait(6 * MINUTE)
