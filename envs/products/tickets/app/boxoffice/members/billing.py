@@ -72,6 +72,11 @@ def _renewal_of(payment: Row) -> Row | None:
     )
 
 
+def is_wanted(payment: Row) -> bool:
+    renewal = _renewal_of(payment)
+    return renewal is None or bool(renewal["renews"])
+
+
 def _tell(payment: Row, kind: str, subject: str, ends_at: int) -> None:
     outbox.send(
         buyers.get(payment["buyer_id"]),

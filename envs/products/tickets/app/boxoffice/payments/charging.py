@@ -11,6 +11,7 @@ from boxoffice.catalogue import events
 from boxoffice.db import Row
 from boxoffice.disputes import standing
 from boxoffice.errors import PaymentFailed, TryAgain
+from boxoffice.members import billing  # <feature memberships/>
 from boxoffice.orders import store
 from boxoffice.payments import gateway, outcomes, records
 from boxoffice.settings import business
@@ -62,6 +63,10 @@ def find_intent(payment: Row) -> Row | None:
 def _is_wanted(payment: Row) -> bool:
     if payment["event_id"] and events.is_cancelled(events.get(payment["event_id"])):
         return False
+    # <feature memberships>
+    if payment["purpose"] == "membership":
+        return billing.is_wanted(payment)
+    # </feature>
     if payment["order_id"]:
         order = store.get(payment["order_id"])
         return store.is_open(order) and not standing.order_in_dispute(order["id"])
@@ -77,7 +82,10 @@ def _send(payment: Row) -> None:
         params = _intent_params(payment, cards.customer_id(payment["buyer_id"]))
         try:
             intent = gateway.create_once(
-                gateway.api().payment_intents.create, params, key=payment["token"]
+                gateway.api().payment_intents.create,
+                params,
+                key=payment["token"],
+                find=lambda: find_intent(payment),
             )
         except gateway.REFUSALS as error:
             outcomes.refuse(payment["id"], error.code or "refused")

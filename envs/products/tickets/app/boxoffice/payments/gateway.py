@@ -26,19 +26,29 @@ def api() -> Any:
     return client.v1
 
 
-def _is_replay(error: stripe.StripeError) -> bool:
+def _is_kept(error: stripe.StripeError) -> bool:
     headers = {name.lower(): each for name, each in (error.headers or {}).items()}
-    return headers.get("idempotent-replayed") == "true"
+    is_final = headers.get("stripe-should-retry") == "false"
+    return error.http_status == 500 and (is_final or "idempotent-replayed" in headers)
 
 
-def create_once(create: Callable[..., Any], params: Row, key: str) -> Row:
-    """Stripe keeps a 500 with its idempotency key, so such a key is followed by the next."""
-    for number in range(_MOST_KEYS - 1):
+def create_once(
+    create: Callable[..., Any],
+    params: Row,
+    key: str,
+    find: Callable[[], Row | None] = lambda: None,
+) -> Row:
+    """Stripe can keep a 500 with its idempotency key. If `find` then shows that nothing was made,
+    the next key is tried.
+    """
+    for number in range(1, _MOST_KEYS):
         try:
             return create(params, {"idempotency_key": f"{key}-{number}"}).to_dict()
         except stripe.APIError as error:
-            if not _is_replay(error):
+            if not _is_kept(error):
                 raise
+        if made := find():
+            return made
     return create(params, {"idempotency_key": f"{key}-{_MOST_KEYS}"}).to_dict()
 
 

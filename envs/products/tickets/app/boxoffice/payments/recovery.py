@@ -14,6 +14,8 @@ _GRACE = 2 * clock.MINUTE
 
 
 def _settle(payment: Row) -> bool:
+    if payment["presence"] == "absent":
+        return charging.attempt(payment["id"])["status"] != "pending"
     intent = charging.find_intent(payment)
     if intent is not None:
         outcomes.apply(payment["id"], intent)

@@ -69,7 +69,12 @@ def _send(refund: Row) -> None:
         "metadata": {"refund": refund["token"], "reason": refund["reason"]},
     }
     try:
-        made = gateway.create_once(gateway.api().refunds.create, params, key=refund["token"])
+        made = gateway.create_once(
+            gateway.api().refunds.create,
+            params,
+            key=refund["token"],
+            find=lambda: tracking.at_stripe(payment, refund),
+        )
     except gateway.REFUSALS as error:
         _after_refusal(refund, payment, error.code)
     else:

@@ -60,9 +60,20 @@ def record(payment: Row, theirs: Row) -> None:
             mark_failed(refund, payment)
 
 
-def refresh(payment: Row) -> None:
+def _all_at_stripe(payment: Row) -> list[Row]:
     listing = gateway.api().refunds.list({**gateway.payment_filter(payment), "limit": 100})
-    for theirs in reversed(gateway.every(listing)):
+    return gateway.every(listing)[::-1]
+
+
+def at_stripe(payment: Row, refund: Row) -> Row | None:
+    for theirs in _all_at_stripe(payment):
+        if (theirs.get("metadata") or {}).get("refund") == refund["token"]:
+            return theirs
+    return None
+
+
+def refresh(payment: Row) -> None:
+    for theirs in _all_at_stripe(payment):
         record(payment, theirs)
 
 
