@@ -5,16 +5,18 @@ import { firstOf, isStripeError, stripe, withKey } from "../lib/stripe.js";
 import { HOUR } from "../lib/time.js";
 
 async function createTransfer(row) {
-  if (row.attempts > 0) {
-    const since = {
-      destination: row.stripe_account_id,
-      created: { gte: row.created_at - HOUR },
-      limit: 100,
-    };
-    const earlier = await firstOf(
+  const since = {
+    destination: row.stripe_account_id,
+    created: { gte: row.created_at - HOUR },
+    limit: 100,
+  };
+  const lookUp = () =>
+    firstOf(
       stripe.transfers.list(since),
       (each) => each.metadata.transfer_id === row.id,
     );
+  if (row.attempts > 0) {
+    const earlier = await lookUp();
     if (earlier) return earlier;
   }
   const params = {
@@ -25,8 +27,10 @@ async function createTransfer(row) {
     transfer_group: row.order_id ?? undefined,
     metadata: { transfer_id: row.id },
   };
-  return withKey(`transfer-${row.id}`, (options) =>
-    stripe.transfers.create(params, options),
+  return withKey(
+    `transfer-${row.id}`,
+    (options) => stripe.transfers.create(params, options),
+    lookUp,
   );
 }
 
@@ -58,16 +62,21 @@ export async function sendTransfers(sellerId) {
 }
 
 async function createReversal(row) {
-  if (row.attempts > 0) {
-    const earlier = await firstOf(
+  const lookUp = () =>
+    firstOf(
       stripe.transfers.listReversals(row.stripe_transfer_id, { limit: 100 }),
       (each) => each.metadata.reversal_id === row.id,
     );
+  if (row.attempts > 0) {
+    const earlier = await lookUp();
     if (earlier) return earlier;
   }
   const params = { amount: row.amount, metadata: { reversal_id: row.id } };
-  return withKey(`reversal-${row.id}`, (options) =>
-    stripe.transfers.createReversal(row.stripe_transfer_id, params, options),
+  return withKey(
+    `reversal-${row.id}`,
+    (options) =>
+      stripe.transfers.createReversal(row.stripe_transfer_id, params, options),
+    lookUp,
   );
 }
 

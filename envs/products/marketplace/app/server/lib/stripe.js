@@ -28,16 +28,25 @@ export function isRefused(error) {
   );
 }
 
-/** Stripe replays a key's error for a day, so such a key is followed by `key-1`, `key-2` ... */
-export async function withKey(key, send) {
+function isSpent(error) {
+  const headers = error.headers ?? {};
+  if (error.statusCode === 500 && headers["stripe-should-retry"] === "false")
+    return true;
+  return headers["idempotent-replayed"] === "true" && error.statusCode !== 402;
+}
+
+/**
+ * Stripe replays a key's error for a day, so such a key is followed by `key-1`,
+ * `key-2` ... unless `lookUp` finds that the call took effect after all.
+ */
+export async function withKey(key, send, lookUp) {
   for (let count = 0; ; count++) {
     try {
       return await send({ idempotencyKey: count ? `${key}-${count}` : key });
     } catch (error) {
-      const isSpent =
-        error.headers?.["idempotent-replayed"] === "true" &&
-        error.statusCode !== 402;
-      if (!isSpent || count === MOST_KEYS) throw error;
+      if (!isSpent(error) || count === MOST_KEYS) throw error;
+      const made = await lookUp?.();
+      if (made) return made;
     }
   }
 }

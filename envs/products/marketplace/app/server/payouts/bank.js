@@ -47,12 +47,14 @@ function moveTo(payoutId, status, stripeId) {
 
 async function createAtStripe(payout) {
   const account = { stripeAccount: payout.stripe_account_id };
-  if (payout.tried_at) {
-    const since = { created: { gte: payout.created_at - HOUR }, limit: 100 };
-    const earlier = await firstOf(
+  const since = { created: { gte: payout.created_at - HOUR }, limit: 100 };
+  const lookUp = () =>
+    firstOf(
       stripe.payouts.list(since, account),
       (each) => each.metadata.payout_id === payout.id,
     );
+  if (payout.tried_at) {
+    const earlier = await lookUp();
     if (earlier) return earlier;
   }
   const params = {
@@ -60,8 +62,10 @@ async function createAtStripe(payout) {
     currency: settings.currency,
     metadata: { payout_id: payout.id },
   };
-  return withKey("payout-" + payout.id, (options) =>
-    stripe.payouts.create(params, { ...options, ...account }),
+  return withKey(
+    "payout-" + payout.id,
+    (options) => stripe.payouts.create(params, { ...options, ...account }),
+    lookUp,
   );
 }
 

@@ -81,18 +81,23 @@ export async function customerFor(buyerId) {
   );
 
   const email = buyer.email.trim().toLowerCase();
-  let customer;
-  if (buyer.customer_attempts > 0) {
-    customer = await firstOf(
+  const lookUp = () =>
+    firstOf(
       stripe.customers.list({ email }),
       (each) => each.metadata.buyer_id === buyerId,
     );
+  let customer;
+  if (buyer.customer_attempts > 0) {
+    customer = await lookUp();
   }
-  customer ??= await withKey(`customer-${buyerId}`, (options) =>
-    stripe.customers.create(
-      { email, metadata: { buyer_id: buyerId } },
-      options,
-    ),
+  customer ??= await withKey(
+    `customer-${buyerId}`,
+    (options) =>
+      stripe.customers.create(
+        { email, metadata: { buyer_id: buyerId } },
+        options,
+      ),
+    lookUp,
   );
   db.run(
     "UPDATE buyers SET stripe_customer_id = ? WHERE id = ? AND stripe_customer_id IS NULL",

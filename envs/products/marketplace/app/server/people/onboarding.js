@@ -13,13 +13,15 @@ async function accountFor(seller) {
     seller.id,
   );
 
-  let account;
-  if (seller.account_attempts > 0) {
-    const since = { created: { gte: seller.created_at - 60 }, limit: 100 };
-    account = await firstOf(
+  const since = { created: { gte: seller.created_at - 60 }, limit: 100 };
+  const lookUp = () =>
+    firstOf(
       stripe.accounts.list(since),
       (each) => each.metadata.seller_id === seller.id,
     );
+  let account;
+  if (seller.account_attempts > 0) {
+    account = await lookUp();
   }
   const params = {
     type: "express",
@@ -29,8 +31,10 @@ async function accountFor(seller) {
     settings: { payouts: { schedule: { interval: "manual" } } },
     metadata: { seller_id: seller.id },
   };
-  account ??= await withKey(`account-${seller.id}`, (options) =>
-    stripe.accounts.create(params, options),
+  account ??= await withKey(
+    `account-${seller.id}`,
+    (options) => stripe.accounts.create(params, options),
+    lookUp,
   );
   db.run(
     "UPDATE sellers SET stripe_account_id = ? WHERE id = ? AND stripe_account_id IS NULL",

@@ -47,20 +47,25 @@ export function recordAnswer(refundId, round, made) {
 async function createAtStripe(refund) {
   const charge = orderById(refund.order_id).stripe_charge_id;
   const metadata = { refund_id: refund.id, round: String(refund.round) };
-  if (refund.attempts > 0) {
-    const earlier = await firstOf(
+  const lookUp = () =>
+    firstOf(
       stripe.refunds.list({ charge, limit: 100 }),
       (each) =>
         each.metadata.refund_id === refund.id &&
         each.metadata.round === metadata.round,
     );
+  if (refund.attempts > 0) {
+    const earlier = await lookUp();
     if (earlier) return earlier;
   }
-  return withKey(`refund-${refund.id}-r${refund.round}`, (options) =>
-    stripe.refunds.create(
-      { charge, amount: refund.charged, metadata },
-      options,
-    ),
+  return withKey(
+    `refund-${refund.id}-r${refund.round}`,
+    (options) =>
+      stripe.refunds.create(
+        { charge, amount: refund.charged, metadata },
+        options,
+      ),
+    lookUp,
   );
 }
 

@@ -49,11 +49,13 @@ function settle(tipId, intent) {
 async function chargeCard(tip) {
   const customer = await customerFor(tip.buyer_id);
   db.run("UPDATE tips SET attempts = attempts + 1 WHERE id = ?", tip.id);
-  if (tip.attempts > 0) {
-    const earlier = await firstOf(
+  const lookUp = () =>
+    firstOf(
       stripe.paymentIntents.list({ customer, limit: 100 }),
       (each) => each.metadata.tip_id === tip.id,
     );
+  if (tip.attempts > 0) {
+    const earlier = await lookUp();
     if (earlier) return earlier;
   }
   const params = {
@@ -69,8 +71,10 @@ async function chargeCard(tip) {
     metadata: { tip_id: tip.id },
   };
   try {
-    return await withKey(`tip-${tip.id}`, (options) =>
-      stripe.paymentIntents.create(params, options),
+    return await withKey(
+      `tip-${tip.id}`,
+      (options) => stripe.paymentIntents.create(params, options),
+      lookUp,
     );
   } catch (error) {
     if (!isRefused(error)) throw error;

@@ -82,14 +82,22 @@ export function tipRefundChanged(made) {
 async function createRefund(tip) {
   const charge = tip.stripe_charge_id;
   const metadata = { tip_id: tip.id, round: String(tip.refund_round) };
-  const earlier = await firstOf(
-    stripe.refunds.list({ charge }),
-    (each) => each.metadata.round === metadata.round,
-  );
+  const lookUp = () =>
+    firstOf(
+      stripe.refunds.list({ charge }),
+      (each) => each.metadata.round === metadata.round,
+    );
+  const earlier = await lookUp();
   return (
     earlier ??
-    withKey(`tip-refund-${tip.id}-r${metadata.round}`, (options) =>
-      stripe.refunds.create({ charge, amount: tip.charged, metadata }, options),
+    withKey(
+      `tip-refund-${tip.id}-r${metadata.round}`,
+      (options) =>
+        stripe.refunds.create(
+          { charge, amount: tip.charged, metadata },
+          options,
+        ),
+      lookUp,
     )
   );
 }
