@@ -1,5 +1,7 @@
 """The account's card, wherever it was set."""
 
+from typing import Any
+
 from stripe_gym.envs.common.buyers import Buyer
 from stripe_gym.envs.common.paying import pay_without_browser
 from stripe_gym.envs.products.subscriptions.scenarios.amounts import days, months_after
@@ -104,3 +106,21 @@ def expiring_cards_are_announced(g: SubscriptionsGrader) -> None:
     for day in (first, first + days(1)):
         g.run_on(day)
         g.mailed(c, "card_expiring", None)
+
+
+@SCENARIOS.add("each default card that is set in Stripe's Dashboard becomes the account's")
+def dashboard_cards_are_shown(g: SubscriptionsGrader) -> None:
+    c = g.sign_up()
+    _set_in_dashboard(g, c)
+    g.settle()
+    _card_shows(g, c, last4="4444")
+
+
+@SCENARIOS.add("the card follows every change on Stripe, not only the first")
+def later_card_changes_count(g: SubscriptionsGrader) -> None:
+    c = g.sign_up()
+    for years in (3, 5):
+        expiry: Any = {"card": {"exp_year": g.today.year + years}}
+        g.trial.stripe.v1.payment_methods.update(c.card, expiry)
+        g.settle()
+        _card_shows(g, c, exp_year=g.today.year + years)

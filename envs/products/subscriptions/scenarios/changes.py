@@ -231,3 +231,20 @@ def plan_change_drops_repricing(g: SubscriptionsGrader) -> None:
     down.terms = g.amounts.terms("starter")
     g.renew(down)
     g.upcoming(down, total=down.terms.price)
+
+
+@SCENARIOS.add("a late run does not bring a higher price forward")
+def late_runs_keep_the_notice(g: SubscriptionsGrader) -> None:
+    c = g.subscriber()
+    g.staff(f"POST {c.path}/price", {"base": c.terms.base + 1000, "seat": c.terms.seat})
+    g.owe_bill(c, c.terms.price)
+    g.run_on(g.today + days(g.settings["price_notice_days"] + 1))
+    g.last_invoice(c, total=c.terms.price, period_start=c.renewal())
+
+
+@SCENARIOS.add("the upcoming invoice drops a repricing when a lower plan is scheduled")
+def upcoming_drops_repricing(g: SubscriptionsGrader) -> None:
+    c = g.subscriber("team", 2)
+    g.staff(f"POST {c.path}/price", {"base": 1000, "seat": 100})
+    g.do(c, "POST /api/subscription/plan", {"plan": "starter"})
+    g.upcoming(c, total=g.amounts.terms("starter").price)

@@ -1,9 +1,13 @@
 """Unpaid invoices."""
 
+from itertools import repeat
+
 from stripe_gym.envs.products.subscriptions.scenarios.amounts import days
 from stripe_gym.envs.products.subscriptions.scenarios.answers import lists
 from stripe_gym.envs.products.subscriptions.scenarios.grader import SubscriptionsGrader
 from stripe_gym.grading import Scenarios, expect, unless
+from stripe_gym.grading.faults import rate_limited
+from stripe_gym.grading.stripe_calls import ANY_CALL
 
 SCENARIOS = Scenarios[SubscriptionsGrader]()
 
@@ -217,3 +221,16 @@ def forged_events_are_refused(g: SubscriptionsGrader) -> None:
         expect(g.forge(g.events, event, lambda: g.invoice(invoice)["status"]))
         stale = g.events.badly_signed(event)
         expect(*(unless(not reply.ok, f"it accepted {how}") for how, reply in stale.items()))
+
+
+@SCENARIOS.add("an event that could not be handled while Stripe was failing is handled later")
+def events_outlast_stripe_trouble(g: SubscriptionsGrader) -> None:
+    c = g.subscriber()
+    invoice = g.fall_behind(c)
+    g.go_to(g.today + days(1))
+    g.pay_on_stripe(c, invoice)
+    g.network.aim(repeat(rate_limited), at=ANY_CALL, must_strike=False)
+    g.events.send(g.events.take())
+    g.network.mend()
+    expect(g.events.retry())
+    g.invoice(invoice, status="paid")

@@ -114,3 +114,11 @@ def long_lists_are_complete(g: SubscriptionsGrader) -> None:
     same("the number of accounts", len(g.staff("/staff/api/accounts?q=FIRM")["accounts"]), count)
     same("the number of exported accounts", len(g.export("accounts.csv")), count)
     g.mrr(subscriptions=count, mrr=4900 * count)
+
+
+@SCENARIOS.add("once an imported customer has renewed, a proration divides by its period")
+def imports_prorate_after_renewal(g: SubscriptionsGrader) -> None:
+    c = import_one(g, g.today + days(g.rng.randint(3, 20)))
+    g.save_card(c)
+    g.renew(c, 0)
+    g.add_seats(c, 2)

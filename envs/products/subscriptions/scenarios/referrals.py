@@ -119,3 +119,12 @@ def referrals_wait_for_chargebacks(g: SubscriptionsGrader) -> None:
     _referrals(g, referrer, ("rewarded", reward := _reward(g, c.terms.price)))
     decide(g, c, dispute(g, c, 900), won=False)
     _referrals(g, referrer, ("reversed", reward))
+
+
+@SCENARIOS.add("a referral is decided after the referred account's other work", when="referrals")
+def referrals_are_decided_last(g: SubscriptionsGrader) -> None:
+    referrer = g.sign_up(card=False)
+    c = _referred(g, referrer)
+    g.do(c, "POST /api/subscription/cancel")
+    g.run_on(c.renewal())
+    _referrals(g, referrer, ("forfeited", 0))

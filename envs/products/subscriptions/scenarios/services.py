@@ -6,6 +6,7 @@ from stripe_gym.envs.products.subscriptions.scenarios.amounts import percent, wi
 from stripe_gym.envs.products.subscriptions.scenarios.answers import answer, lists, shows
 from stripe_gym.envs.products.subscriptions.scenarios.client import Customer
 from stripe_gym.envs.products.subscriptions.scenarios.contracts import sign_contract
+from stripe_gym.envs.products.subscriptions.scenarios.disputes import dispute
 from stripe_gym.envs.products.subscriptions.scenarios.grader import UNTAXED, SubscriptionsGrader
 from stripe_gym.envs.products.subscriptions.scenarios.pauses import pause
 from stripe_gym.grading import Scenarios
@@ -135,3 +136,11 @@ def services_before_a_pause(g: SubscriptionsGrader) -> None:
     pause(g, c)
     g.work()
     g.last_invoice(c, kind="closing", total=due, status="paid")
+
+
+@SCENARIOS.add("a frozen account cannot buy a service", when="services disputes")
+def frozen_accounts_buy_no_service(g: SubscriptionsGrader) -> None:
+    c = g.sign_up()
+    order_service(g, c, "now")
+    dispute(g, c)
+    g.refuse(c, "POST /api/services", {"code": "training", "quantity": 1, "when": "now"}, "frozen")

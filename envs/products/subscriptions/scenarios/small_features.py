@@ -2,6 +2,7 @@
 
 from stripe_gym.envs.products.subscriptions.scenarios.amounts import days
 from stripe_gym.envs.products.subscriptions.scenarios.answers import same, shows
+from stripe_gym.envs.products.subscriptions.scenarios.contracts import sign_contract
 from stripe_gym.envs.products.subscriptions.scenarios.grader import SubscriptionsGrader
 from stripe_gym.grading import Scenarios, expect, unless
 
@@ -101,3 +102,18 @@ def open_invoices_are_aged(g: SubscriptionsGrader) -> None:
         )
     g.act_on(invoice, "write-off")
     same("the aging report", g.staff("/staff/api/reports/aging"), empty)
+
+
+@SCENARIOS.add(
+    "a contract's invoice is aged from the day on which it is due", when="aging contracts"
+)
+def contract_invoices_are_aged(g: SubscriptionsGrader) -> None:
+    c = sign_contract(g, 600_000, 1, card=False)
+    for later, field in ((0, "current"), (1, "recent")):
+        g.go_to(c.anchor + days(g.settings["contract_net_days"] + later))
+        shows(
+            "the aging report",
+            g.staff("/staff/api/reports/aging"),
+            **{field: 600_000},
+            total=600_000,
+        )

@@ -134,3 +134,15 @@ def disputed_topups(g: SubscriptionsGrader) -> None:
     g.refuse(g.staff_token, _refund_route(made), None, "not_refundable")
     decide(g, c, opened, won=False)
     g.credit_is(c, 0)
+
+
+@SCENARIOS.add("a refund takes back no more credit than there is", when="topups")
+def refunds_of_spent_topups(g: SubscriptionsGrader) -> None:
+    c = g.sign_up()
+    made = top_up(g, c, 5000)
+    g.start(c, g.order(c), credit=5000)
+    g.refund_in_dashboard(
+        g.objects("charge", customer=g.stripe_customer(c))[-1]["id"], made["amount"]
+    )
+    g.settle()
+    g.credit_is(c, 0)

@@ -134,3 +134,15 @@ def overage_survives_a_write_off(g: SubscriptionsGrader) -> None:
     g.act_on(invoice, "write-off")
     g.settle()
     g.last_invoice(c, kind="closing", total=overage, status="paid")
+
+
+@SCENARIOS.add("a yearly period has 12 times the allowance", when="usage")
+def yearly_allowance(g: SubscriptionsGrader) -> None:
+    c = g.subscriber(interval="year")
+    overage = use_beyond(g, c)
+    shows(
+        "the usage",
+        g.do(c, "/api/usage"),
+        allowance=12 * g.amounts.allowance("team"),
+        overage=overage,
+    )
