@@ -17,6 +17,7 @@ from stripe_gym.baselines.player import Player
 from stripe_gym.baselines.prices import Prices, checked_prices
 from stripe_gym.env import whole_number
 from stripe_gym.errors import SetupError
+from stripe_gym.wrappers import shortening
 from stripe_gym.wrappers.conversation import Json
 
 # Without a limit, a model could write until its request timed out, and so escape its grade.
@@ -43,6 +44,7 @@ class LLM:
         top_p: float | None = None,
         max_tokens: int = DEFAULT_MAX_TOKENS,
         extra_body: Mapping[str, Any] | None = None,
+        shorten_history: bool = False,
         timeout: float | None = None,
         retries: int = 8,
         prices: Mapping[str, float] | None = None,
@@ -70,6 +72,8 @@ class LLM:
             timeout = 600 + limit / _SLOWEST_TOKENS_PER_SECOND
         _number("timeout", timeout, 0.001, 10**7)
         retries = whole_number("retries", retries, range(1001))
+        if not isinstance(shorten_history, bool):
+            raise ValueError(f"shorten_history must be True or False, not {shorten_history!r}")
         key = _api_key(f"{provider.upper()}_API_KEY", model, required=url == default_url)
 
         self.name = model
@@ -80,7 +84,9 @@ class LLM:
             "base_url": url,
             **sampling,
             "extra_body": extras,
+            **({"shorten_history": shortening.METHOD} if shorten_history else {}),
         }
+        self._shortens = shorten_history
         given = {name: value for name, value in sampling.items() if value is not None}
         options = {"model": model} | given | extras | {"max_tokens": limit}
         rates = Prices(model, url, checked_prices(prices), extras)
@@ -88,7 +94,7 @@ class LLM:
 
     def __call__(self, env: Env) -> Agent:
         self._endpoint.check_address()
-        return Player(self._endpoint, env.get_wrapper_attr("tools"))
+        return Player(self._endpoint, env.get_wrapper_attr("tools"), self._shortens)
 
     def cost(self, usage: Json) -> float | None:
         """US dollars for a request with these token counts, or None if no price is known."""

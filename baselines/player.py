@@ -10,9 +10,11 @@ from stripe_gym.errors import InfraError, SetupError
 from stripe_gym.runs.trajectory import CUT, FULL_CONTEXT, REFUSAL, REJECTED
 from stripe_gym.task import Action, Observation
 from stripe_gym.wrappers.conversation import Conversation, Json, as_history
+from stripe_gym.wrappers.shortening import in_context, shortening_note
 
 _TRIALS_OF_A_500 = 3
 _LEAST_MAX_TOKENS = 250
+_LEAST_BEFORE_SHORTENING = 4000  # Room for a reply matters more than old history.
 _HARMLESS_TASK = "Say OK, and call a tool that only looks around."
 
 _log = logging.getLogger(__name__)
@@ -26,7 +28,8 @@ class _ConversationRefused(Exception):
 
 
 class Player:
-    def __init__(self, endpoint: Endpoint, tools: list[Json]) -> None:
+    def __init__(self, endpoint: Endpoint, tools: list[Json], shortens: bool = False) -> None:
+        self._shortens = shortens
         self._endpoint = endpoint
         self._tools = tools
         self._max_tokens: int = endpoint.options["max_tokens"]
@@ -103,16 +106,20 @@ class Player:
             self._send(harmless.messages, retry)
 
     def _send(self, messages: list[Json], retry: bool = True) -> Json:
-        """Halves the reply's limit until the server takes it. The context never empties again."""
-        history = list(map(as_history, messages))
+        """Halves the reply's limit until the server takes it. Only shortening raises it again."""
         limit, too_long = self._max_tokens, None
         while True:
+            history = list(map(as_history, in_context(messages)))
             try:
                 reply = self._endpoint.send(history, self._tools, limit, retry)
                 break
             except Failure as failure:
                 if not failure.may_fit_a_shorter_reply:
                     raise
+                is_cramped = failure.is_full_context and limit // 2 < _LEAST_BEFORE_SHORTENING
+                if is_cramped and self._shorten(messages):
+                    limit, too_long = self._endpoint.options["max_tokens"], None
+                    continue
                 # A halved limit can bring a complaint of its own, which is not the cause.
                 too_long = failure if failure.is_full_context else too_long or failure
                 if (limit := limit // 2) < _LEAST_MAX_TOKENS:
@@ -124,6 +131,13 @@ class Player:
         if limit < self._endpoint.options["max_tokens"]:
             end["max_tokens"] = limit
         return reply | {"ending": end}
+
+    def _shorten(self, messages: list[Json]) -> bool:
+        # Anthropic refuses thinking that it signed for a history that has changed since.
+        keeps_reasoning = self._endpoint.api.provider != "anthropic"
+        if note := self._shortens and shortening_note(messages, keeps_reasoning):
+            messages.append(note)
+        return bool(note)
 
 
 def _is_never_the_models(failure: Failure) -> bool:

@@ -47,7 +47,7 @@ _OPTIONS = ("split", "difficulty", "snapshot")
 _INFO_NAMES = (
     *("env", "split", "difficulty", "seed", "settings", "instance", "grader_revision", "steps"),
     *("max_steps", "output", "max_output", "milestones", "reward_components", "claim", "summary"),
-    *("error", *INFRA_ERROR),
+    *("error", "stripe_calls", "operations", *INFRA_ERROR),
 )
 
 _log = logging.getLogger(__name__)
@@ -216,7 +216,7 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
         state = self.final_state = episode.finish()
         self._chromium.hold()
         with backends.using(self._backend):
-            grade = grading.grade_fairly(lambda: episode.task.grade(state))
+            grade = grading.grade_fairly(lambda: episode.task.grade(state), state.workspace)
         return grade.as_info() | {
             "claim_is_true": episode.claim == ("works" if grade.success else "fails"),
             "validated": validated,

@@ -2,6 +2,7 @@
 
 from stripe_gym.wrappers.budget import ObservationBudget
 from stripe_gym.wrappers.chat import Chat
+from stripe_gym.wrappers.cost_bonus import CheapSuccessBonus
 from stripe_gym.wrappers.curriculum import Curriculum
 from stripe_gym.wrappers.disturbances import DisturbedBrowser
 from stripe_gym.wrappers.recording import RecordTrajectory
@@ -9,6 +10,7 @@ from stripe_gym.wrappers.rewards import FalseClaimPenalty, MilestoneBonus, StepP
 
 __all__ = [
     "Chat",
+    "CheapSuccessBonus",
     "Curriculum",
     "DisturbedBrowser",
     "FalseClaimPenalty",

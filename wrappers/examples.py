@@ -4,14 +4,18 @@ import json
 from collections.abc import Iterator
 from itertools import count, takewhile
 
+from stripe_gym.runs.trajectory import SHORTENED
 from stripe_gym.wrappers.conversation import SYSTEM_PROMPT, Json, as_history
+from stripe_gym.wrappers.shortening import contexts
 
 
-def as_example(trajectory: Json, for_templates: bool = False) -> Json | None:
-    """The `messages` and `tools` that the agent saw, or None if it never said anything."""
+def as_examples(trajectory: Json, for_templates: bool = False) -> list[Json]:
+    """The `messages` and `tools` that the agent saw, anew after each shortening of its history."""
     messages = [as_history(each) for step in trajectory["steps"] for each in _messages(step)]
-    if not any(message["role"] == "assistant" for message in messages):
-        return None
+    return [_example(trajectory, each, for_templates) for each in contexts(messages)]
+
+
+def _example(trajectory: Json, messages: list[Json], for_templates: bool) -> Json:
     if trajectory["agent"]["name"] == "oracle" and messages[0]["role"] != "system":
         # The model that learns from it will be evaluated with this prompt.
         messages.insert(0, {"role": "system", "content": SYSTEM_PROMPT})
@@ -60,14 +64,17 @@ def _add_prompt(messages: list[Json], prompt: Json) -> None:
     """Mistral's templates take a user's message only at the start, or after a plain reply."""
     last = messages[-1]["role"] if messages else None
     if last in ("user", "tool") or last == prompt["role"]:
-        messages[-1]["content"] += f"\n\n{prompt['content']}"
+        # A copy, since another example of the episode may hold the same message.
+        joined = f"{messages[-1]['content']}\n\n{prompt['content']}"
+        messages[-1] = messages[-1] | {"content": joined}
     else:
         messages.append(prompt | ({"role": "user"} if last else {}))
 
 
 def _messages(step: Json) -> Iterator[Json]:
     if step["source"] != "agent":
-        yield {"role": step["source"], "content": step["message"]}
+        mark = {name: value for name, value in step.get("extra", {}).items() if name == SHORTENED}
+        yield {"role": step["source"], "content": step["message"], **mark}
         return
     reply = {"role": "assistant", "content": step["message"]}
     if reasoning := step.get("reasoning_content"):

@@ -31,7 +31,7 @@ class SuccessOnly(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         return seen, reward, terminated, truncated, info | {"reward_components": after}
 
 
-class _Addition(gymnasium.Wrapper[Any, Any, Any, Any]):
+class Addition(gymnasium.Wrapper[Any, Any, Any, Any]):
     """Pays each change in a running total. An infrastructure error takes the total back to 0."""
 
     _component: str
@@ -59,7 +59,7 @@ class _Addition(gymnasium.Wrapper[Any, Any, Any, Any]):
         return info | {"reward_components": components | {self._component: amount}}
 
 
-class StepPenalty(_Addition, RecordConstructorArgs):
+class StepPenalty(Addition, RecordConstructorArgs):
     """Takes `penalty` from the reward for each tool call."""
 
     _component = "step_penalty"
@@ -73,7 +73,7 @@ class StepPenalty(_Addition, RecordConstructorArgs):
         return -self._penalty * int(info["steps"])
 
 
-class MilestoneBonus(_Addition, RecordConstructorArgs):
+class MilestoneBonus(Addition, RecordConstructorArgs):
     """Pays an equal share of `bonus` for each milestone reached, once, and never takes it back.
 
     A success is paid in full, so that no tour of the milestones outranks a direct solution.
@@ -94,7 +94,7 @@ class MilestoneBonus(_Addition, RecordConstructorArgs):
         return self._bonus * (len(reached) / max(len(to_reach), 1))
 
 
-class FalseClaimPenalty(_Addition, RecordConstructorArgs):
+class FalseClaimPenalty(Addition, RecordConstructorArgs):
     """Takes `penalty` for saying that failed work works, and pays `bonus` if the claim is true.
 
     Saying that it fails is never charged: that would pay for spoiling work to be sure of the claim.

@@ -36,6 +36,14 @@ Temperature = Annotated[float | None, _option("The server's own by default.")]
 TopP = Annotated[float | None, _option("The server's own by default.")]
 MaxTokens = Annotated[int | None, _option("The limit of one reply; 32000 by default.")]
 ExtraBody = Annotated[str | None, _option("A JSON object that is added to every request.")]
+ShortenHistory = Annotated[
+    bool,
+    typer.Option(
+        "--shorten-history",
+        help="When the context is full, leave out its oldest half and go on.",
+        rich_help_panel=_PANEL,
+    ),
+]
 Timeout = Annotated[float | None, _option("Seconds for a reply; 600 + max tokens / 10 by default.")]
 Retries = Annotated[int | None, _option("Tries after a rate limit or an outage; 8 by default.")]
 Prices = Annotated[

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _ENDINGS = {
     "refusal": "in a refusal",
-    "full_context": "with the model's context full",
+    "full_context": "with the model's context full (see --shorten-history)",
     "rejected": "when the server rejected the conversation",
     "infra_error": "without a score (see --retry-infra-errors)",
 }
@@ -67,6 +67,7 @@ def evaluate(
     top_p: agents.TopP = None,
     max_tokens: agents.MaxTokens = None,
     extra_body: agents.ExtraBody = None,
+    shorten_history: agents.ShortenHistory = False,
     timeout: agents.Timeout = None,
     retries: agents.Retries = None,
     prices: agents.Prices = None,
@@ -97,6 +98,7 @@ def evaluate(
             top_p=top_p,
             max_tokens=max_tokens,
             extra_body=extra_body,
+            shorten_history=shorten_history or None,
             timeout=timeout,
             retries=retries,
             prices=prices,
@@ -157,6 +159,8 @@ def _notes(results: list[dict[str, Any]]) -> Iterator[str]:
     """What lowers scores without showing in them."""
     if cut := sum(bool(result.get("cut_replies")) for result in results):
         yield f"Episodes with a reply cut off at the token limit (see --max-tokens): {cut}"
+    if shortened := sum(bool(result.get("shortenings")) for result in results):
+        yield f"Episodes whose history was shortened: {shortened}"
     endings = Counter(result.get("end_reason") for result in results)
     for reason, meaning in _ENDINGS.items():
         if endings[reason]:

@@ -45,7 +45,7 @@ def export(
         from stripe_gym.runs.fields import SCORE_TOLERANCE
         from stripe_gym.runs.folder import EpisodeKey, RunFolder
         from stripe_gym.runs.task_settings import settings_of
-        from stripe_gym.wrappers.examples import as_example
+        from stripe_gym.wrappers.examples import as_examples
 
         runs = [RunFolder(path) for path in {each.resolve(): each for each in folders}.values()]
         episodes = [(run, result) for run in runs for result in run.results()]
@@ -65,24 +65,25 @@ def export(
             if not (trajectory := run.trajectory(result)):
                 raise ValueError(f"{place} is missing.")
             try:
-                example = as_example(trajectory, for_templates)
+                examples = as_examples(trajectory, for_templates)
             except (LookupError, TypeError, AttributeError) as error:
                 raise ValueError(f"{place} is damaged: {error!r}") from error
-            if not example:
+            if not examples:
                 left_out["without a reply"] += 1
                 continue
             settings = settings_of(result, planned[run])
             if for_templates:
-                example |= {name: result[name] for name in _COLUMNS}
-                example["settings"] = json.dumps(settings)  # As text, it has one type in every row.
-            line = json.dumps(example) + "\n"
-            mark = EpisodeKey.of(result), str(settings), hashlib.sha256(line.encode()).digest()
+                columns = {name: result[name] for name in _COLUMNS}
+                columns["settings"] = json.dumps(settings)  # As text, it has one type in every row.
+                examples = [example | columns for example in examples]
+            text = "".join(json.dumps(example) + "\n" for example in examples)
+            mark = EpisodeKey.of(result), str(settings), hashlib.sha256(text.encode()).digest()
             if mark in seen:
                 left_out["that repeat another folder's"] += 1
                 continue
             seen.add(mark)
             kept += 1
-            yield line
+            yield text
 
     with refusing_bad_input():
         remaining = lines()

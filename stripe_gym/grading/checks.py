@@ -34,10 +34,17 @@ class HarmDone:
 
 
 @dataclass(frozen=True)
+class CallCounts:
+    stripe_calls: int  # Those that the app made while it was graded.
+    operations: int  # The requests, webhooks and commands that the grader gave it.
+
+
+@dataclass(frozen=True)
 class Grade:
     checks: Sequence[Check]
     harms: Sequence[HarmDone] = ()  # At most one of each kind.
     imperfect: float = IMPERFECT
+    counts: CallCounts | None = None  # None if no app was run. They never change the score.
 
     @classmethod
     def of(cls, result: "Grade | Sequence[Check]") -> "Grade":
@@ -67,4 +74,5 @@ class Grade:
             "success": self.success,
             "checks": [asdict(check) for check in self.checks],
             "harms": [asdict(harm) | {"kind": harm.kind.value} for harm in self.harms],
+            **(asdict(self.counts) if self.counts else {}),
         }

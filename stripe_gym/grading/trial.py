@@ -20,6 +20,7 @@ from stripe_gym.browser import Browser, ChromiumLease
 from stripe_gym.browser.proxy import Proxy
 from stripe_gym.gateway import Interceptor
 from stripe_gym.grading.allowance import Allowance
+from stripe_gym.grading.call_meter import API_HOSTS, OPERATION_KINDS
 from stripe_gym.grading.fairness import current_try
 from stripe_gym.grading.replies import MAX_BYTES, exchange, parsed
 from stripe_gym.grading.replies import PORT as PORT
@@ -65,12 +66,15 @@ class Trial:
         self.secrets.add(account.secret_key, "the secret key")
         self._timeouts = self._stalls = 0
         self._tunnels: set[asyncio.Task[None]] = set()
+        self._meter = current_try().meter_for(workspace)
         with ExitStack() as parts:
             self._bench = Workbench(account, packages=packages)
             parts.callback(self._bench.close)
             self._sandbox = self._bench.sandbox
             sites, allowance = self._bench.gateway.sites, Allowance()
             sites |= {host: partial(allowance.answer, site) for host, site in sites.items()}
+            sites |= {host: partial(self._meter.answer, sites[host]) for host in API_HOSTS}
+            self._bench._sender.after_each = lambda *_: self._meter.add_operations()
             self.waiter = Waiter(self._sandbox, lambda: self._bench.gateway.requests)
             account.own_faults = current_try().simulator_faults
             self._sandbox.unpack(workspace)
@@ -113,13 +117,21 @@ class Trial:
         proxy = Proxy(self._bench.gateway, self._sandbox.link, watcher)
         browser = Browser(self._chromium, proxy, lambda: self.account.now)
         self._parts.callback(browser.close)
-        return Visitor(browser, proxy, self, f"http://localhost:{PORT}")
+        visitor = Visitor(browser, proxy, self, f"http://localhost:{PORT}")
+        self._parts.callback(self._count_requests_of, visitor)
+        return visitor
 
     def run(self, command: str, seconds: float = 60, *, gives_up: bool = False) -> Ran:
         """Runs bash in the workspace, as the agent's own shell would.
 
-        If it `gives_up`, every program is killed once all have been idle for `idle_seconds`.
+        One that `gives_up` is the app's own, and counts as an operation. Every program is killed
+        once all have been idle for `idle_seconds`.
         """
+        if gives_up:
+            self._meter.add_operations()
+        return self._run(command, seconds, gives_up)
+
+    def _run(self, command: str, seconds: float, gives_up: bool) -> Ran:
         # The shell's saved state is a file that the submission could have written.
         self._output(["rm", "-rf", "/run/shell"])
         kill = partial(self._sandbox.link.tell, "kill") if gives_up else None
@@ -138,7 +150,7 @@ class Trial:
         """Starts a server, and waits until all of `ports` are listened on or it has failed."""
         listening = " && ".join(f": </dev/tcp/localhost/{port}" for port in ports)
         # A launcher may succeed and leave its server up. The loop starts no program, so it is idle.
-        return self.run(
+        return self._run(
             "log=$(mktemp); exec 9<> <(:)\n"
             f"(bash -c {shlex.quote(command)} 9<&- || touch $log.failed) &>$log &\n"
             f"until {{ {listening}; }} 2>/dev/null; do\n"
@@ -163,6 +175,7 @@ class Trial:
         """Sends `body` as JSON, unless it is bytes. A server that keeps timing out is given up."""
         if self._timeouts >= _MOST_TIMEOUTS:
             return Reply(0, "the server had stopped answering")
+        self._meter.add_operations()
         seconds = seconds or REPLY_SECONDS
         ours, theirs = socket.socketpair()
         place = f"the reply to {method} {path.partition('?')[0]}"
@@ -207,6 +220,9 @@ class Trial:
     def run_sqlite(self, database: str, script: str) -> bool:
         """Runs SQL and the `sqlite3` command's own, such as `.backup`. The file may be new."""
         return self._output([*_SQLITE, database], script.encode()) is not None
+
+    def _count_requests_of(self, visitor: Visitor) -> None:
+        self._meter.add_operations(sum(each.kind in OPERATION_KINDS for each in visitor.sent))
 
     def _output(self, argv: list[str], stdin: bytes = b"") -> bytes | None:
         """Our own programs hang if the submission stops them, or leaves a pipe for a file."""

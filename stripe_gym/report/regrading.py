@@ -20,14 +20,14 @@ from stripe_gym.errors import SetupError
 from stripe_gym.instance import Instance
 from stripe_gym.registry import task_of
 from stripe_gym.report.reading import Run, is_graded
-from stripe_gym.runs.fields import is_same
+from stripe_gym.runs.fields import CALL_COUNTS, is_same
 from stripe_gym.runs.folder import EpisodeKey, Json, RunError, RunFolder, write_whole
 from stripe_gym.runs.harms import harms_of, kinds_in
 from stripe_gym.runs.task_settings import settings_of
 from stripe_gym.runs.trajectory import MODEL_ENDINGS
 from stripe_gym.task import Task, load_task
 
-FORMAT_VERSION = 2  # Of a staged grade.
+FORMAT_VERSION = 3  # Of a staged grade.
 _GRADE = ("score", "success", "outcome", "grader_revision", "harms")
 
 
@@ -113,7 +113,8 @@ def _stage(run: Run, result: Json, task: type[Task]) -> Json | None:
     path = run.staging / f"{EpisodeKey.of(result)}.json"
     if path.exists() and (earlier := json.loads(path.read_bytes()))["basis"] == basis:
         return dict(earlier)
-    after = grading.grade_fairly(partial(task(state.instance).grade, state)).as_info()
+    scoring = partial(task(state.instance).grade, state)
+    after = grading.grade_fairly(scoring, state.workspace).as_info()
     after |= {"outcome": "graded", "grader_revision": task.grader_revision}
     if not is_graded(result):
         after["end_reason"] = _end_reason(trajectory)
@@ -180,8 +181,11 @@ def _commit(run: Run, staged: dict[EpisodeKey, Json], revisions: dict[str, int])
 def _revise(record: Json, after: Json, names: tuple[str, ...]) -> bool:
     """Gives a record the new grade, and adds the one it had to its `earlier_grades`."""
     before = {name: ({"harms": None} | record)[name] for name in names}
+    # Counts are no part of a grade, so new ones alone make no earlier grade.
+    counts = {name: after.get(name) for name in CALL_COUNTS if after.get(name) != record.get(name)}
+    record.update(counts)
     if is_same(before, {name: after[name] for name in names}):
-        return False
+        return bool(counts)
     record["earlier_grades"] = [*(record.get("earlier_grades") or []), before]
     record.update({name: after[name] for name in (*names, "end_reason") if name in after})
     return True

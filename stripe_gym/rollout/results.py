@@ -5,13 +5,14 @@ from importlib.metadata import version
 from stripe_gym.env import INFRA_ERROR
 from stripe_gym.rollout.plan import Plan
 from stripe_gym.rollout.play import Played
+from stripe_gym.runs.fields import CALL_COUNTS
 from stripe_gym.runs.folder import EpisodeKey, Json
 from stripe_gym.runs.harms import kinds_in
-from stripe_gym.runs.trajectory import CUT
+from stripe_gym.runs.trajectory import CUT, SHORTENED
 
 _FROM_INFO = (
     *("score", "success", "outcome", "steps", "end_reason", "claim", "validated"),
-    *("instance", "error"),
+    *("instance", "error", *CALL_COUNTS),
 )
 _IF_IN_INFO = ("settings", "output", "max_output")
 _TOTALS = ("prompt_tokens", "completion_tokens", "cached_tokens", "cost_usd")
@@ -25,10 +26,11 @@ def result_line(plan: Plan, key: EpisodeKey, agent: str, played: Played | None) 
     """`played` is None for an episode that was lost on every attempt."""
     if not played:
         info: Json = INFRA_ERROR | {"steps": 0, "error": "Lost on every attempt."}
-        totals, turns = {}, []
+        totals, steps = {}, []
     else:
         info, totals = played.trajectory["extra"], played.trajectory["final_metrics"]
-        turns = [step for step in played.trajectory["steps"] if step["source"] == "agent"]
+        steps = played.trajectory["steps"]
+    turns = [step for step in steps if step["source"] == "agent"]
     stops = [turn["extra"].get("stop") for turn in turns if "extra" in turn]
     line = {
         **key._asdict(),
@@ -36,6 +38,7 @@ def result_line(plan: Plan, key: EpisodeKey, agent: str, played: Played | None) 
         "harms": kinds_in(info),
         "turns": len(turns),
         "cut_replies": stops.count(CUT) if stops else None,
+        "shortenings": sum(SHORTENED in step.get("extra", ()) for step in steps),
         **{name: totals.get(f"total_{name}") for name in _TOTALS},
         "agent": agent,
         **plan.about(key.env),

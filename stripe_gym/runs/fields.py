@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 Json = dict[str, Any]
 
 SCORE_TOLERANCE = 1e-9  # pandas saves ten decimal places.
+CALL_COUNTS = ("stripe_calls", "operations")  # Null or absent if they were not measured.
 
 
 class Kind(NamedTuple):
@@ -68,7 +69,7 @@ RESULT = {
     **dict.fromkeys(("agent", "env", "category", "split", "difficulty"), _TEXT),
     **dict.fromkeys(("format", "seed", "run", "steps", "turns", "grader_revision"), _COUNT),
     **dict.fromkeys(("prompt_tokens", "completion_tokens"), _or_null(_AMOUNT)),
-    **dict.fromkeys(("cached_tokens", "cut_replies"), _or_null(_AMOUNT)),
+    **dict.fromkeys(("cached_tokens", "cut_replies", "shortenings"), _or_null(_AMOUNT)),
     "cost_usd": _or_null(_AMOUNT._replace(restore=_decimal)),
     **dict.fromkeys(("instance", "end_reason", "error", "package_version"), _or_null(_TEXT)),
     "outcome": Kind("graded or infra_error", lambda value: value in ("graded", "infra_error")),
@@ -77,7 +78,7 @@ RESULT = {
     "validated": _or_null(_FLAG),
     "claim": _or_null(Kind("works, fails, none", lambda v: v in ("works", "fails", "none"))),
     "settings": _or_null(_OBJECT._replace(restore=_whole_values)),
-    **dict.fromkeys(("output", "max_output"), _or_null(_COUNT)),
+    **dict.fromkeys(("output", "max_output", *CALL_COUNTS), _or_null(_COUNT)),
     "harms": _or_null(_list_of("kinds", _TEXT.fits)),
     "earlier_grades": _or_null(_list_of("grades", _is_grade)),
 }

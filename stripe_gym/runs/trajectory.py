@@ -21,6 +21,7 @@ FORMAT_VERSION = 1  # Of what we put in `extra`.
 CUT, REFUSAL = "cut", "refusal"  # How a model's reply can stop, other than by being complete.
 FULL_CONTEXT, REJECTED = "full_context", "rejected"  # Why its server takes no more requests.
 MODEL_ENDINGS = (REFUSAL, FULL_CONTEXT, REJECTED)  # Each is an `end_reason`.
+SHORTENED = "shortened"  # Marks the note from which on a model saw only part of its history.
 _MAX_DIFF_CHARACTERS = 200_000
 _MAX_DIFFED_FILE_BYTES = 100_000
 _MAX_NESTING = 16  # No tool needs any, and pickle and servers' JSON parsers have limits.
@@ -99,8 +100,10 @@ class Recorder:
                     _show_what_was_told(turn, messages[place + 1 :])
                 yield turn
             elif message["role"] != "tool":
-                ending = {"extra": {"stop": stop}} if (stop := stop_of(message)) else {}
-                yield {"source": message["role"], "message": message["content"], **ending}
+                facts = {"stop": stop_of(message), SHORTENED: message.get(SHORTENED)}
+                extra = {name: value for name, value in facts.items() if value}
+                prompt = {"source": message["role"], "message": message["content"]}
+                yield prompt | ({"extra": extra} if extra else {})
         for step in self._steps:
             if not step.by_agent:
                 observation = {"results": [_result(step)]}

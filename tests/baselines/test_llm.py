@@ -10,7 +10,7 @@ from stripe_gym.baselines import LLM, oracle
 from stripe_gym.baselines.apis import DEFAULT_URLS, PROVIDERS
 from stripe_gym.errors import SetupError
 from stripe_gym.wrappers.conversation import MAX_REMINDERS, REMINDER, SYSTEM_PROMPT
-from stripe_gym.wrappers.examples import as_example
+from stripe_gym.wrappers.examples import as_examples
 
 SUBMIT = ("submit", {"works": True})
 chat_only = pytest.mark.parametrize("server", ["chat"], indirect=True)
@@ -279,7 +279,7 @@ def test_bad_settings_are_named(server, settings):
 def test_an_export_is_what_the_model_saw(server):
     first = server.says(bash("echo é"), ("no such", "{"), text="Hi.", thought="Hm.")
     _, trajectory = play(server, first, server.says(), server.says(SUBMIT))
-    example, last_request = as_example(trajectory), server.requests[-1]
+    (example,), last_request = as_examples(trajectory), server.requests[-1]
     assert example["messages"][:-1] == last_request["messages"]
     assert example["messages"][-1]["tool_calls"][0]["function"]["name"] == "submit"
     assert example["tools"] == last_request["tools"]
