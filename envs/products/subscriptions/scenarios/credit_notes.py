@@ -108,7 +108,7 @@ def lost_refund_is_sent_once(g: SubscriptionsGrader) -> None:
     g.work()
     answer("the repeat", g.insist(send), 201)
     g.settle()
-    g.notes(c, "amount", amount)
+    g.notes(c, "refunded credited", (amount, 0))
 
 
 @SCENARIOS.add("the event of a refund whose answer was lost makes no second credit note")

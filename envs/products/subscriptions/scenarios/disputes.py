@@ -40,6 +40,8 @@ def _listed(g: SubscriptionsGrader) -> list[Json]:
 def chargebacks_freeze_accounts(g: SubscriptionsGrader) -> None:
     c = g.subscriber()
     opened = dispute(g, c)
+    # Without evidence it would be lost before the renewal.
+    g.trial.stripe.v1.disputes.update(opened, {"evidence": {"uncategorized_text": "In use."}})
     g.no_access(c)
     shows("the licence", g.do(c, "/v1/license"), valid=False)
     g.refuse(c, "POST /api/subscription/seats", {"seats": 9}, "frozen")

@@ -58,7 +58,7 @@ def extra_attempts_keep_retry_days(g: SubscriptionsGrader) -> None:
 @SCENARIOS.add("access lasts through the grace days, and comes back with the payment")
 def suspension_follows_grace(g: SubscriptionsGrader) -> None:
     c = g.subscriber()
-    invoice = g.fall_behind(c, late=2)
+    invoice = g.fall_behind(c)
     last = g.today + days(g.settings["grace_days"] - 1)
     g.run_on(last)
     g.entitled(c, access=True)
@@ -175,10 +175,11 @@ def hosted_payments_count_once(g: SubscriptionsGrader) -> None:
     g.settle()
     g.holds_events = True
     invoice = g.fall_behind(c)
+    g.go_to(paid_on := g.today + days(1))
     g.pay_on_stripe(c, invoice)
     g.go_to(g.today + days(2))
     g.send(g.events.take()[::-1] * 2)
-    g.invoice(invoice, status="paid", paid_by="card", paid_on=c.renewal())
+    g.invoice(invoice, status="paid", paid_by="card", paid_on=paid_on)
     g.subscription(c, status="active")
     g.mailed(c, "receipt", c.terms.price, c.terms.price)
 

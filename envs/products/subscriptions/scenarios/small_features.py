@@ -19,8 +19,9 @@ def portal_has_the_accounts_customer(g: SubscriptionsGrader) -> None:
     g.save_card(c)
     urls.append(g.do(c, "POST /api/portal", status=201)["url"])
     expect(unless(urls[0] != urls[1], "the same session was given twice"))
+    sessions = g.outside(lambda account: list(account.all("billing_portal.session", unlisted=True)))
     for url in urls:
-        found = g.objects("billing_portal.session", url=url)
+        found = [each for each in sessions if each["url"] == url]
         shows(
             "the portal's session",
             found[0] if found else None,
