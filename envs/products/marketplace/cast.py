@@ -34,7 +34,7 @@ class People:
         self.api: Any = sdk_client(account).v1
         self.rows: list[tuple[str, Mapping[str, object]]] = []
         self._shops = rng.sample(_SHOPS, len(_SHOPS))
-        funds = {"amount": _FLOAT, "currency": company.currency, "source": "tok_bypassPending"}
+        funds: Any = {"amount": _FLOAT, "currency": company.currency, "source": "tok_bypassPending"}
         self.api.charges.create(funds | {"metadata": {"purpose": "float"}})
 
     def add(self, table: str, prefix: str, **columns: object) -> Fact:

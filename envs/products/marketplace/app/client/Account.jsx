@@ -68,6 +68,9 @@ function Order({ order }) {
         {day(order.created_at)} · {money(order.charged, order.currency)}{" "}
         <Badge>{order.status}</Badge>
       </h2>
+      {order.status === "paid" && (
+        <a href={`/api/orders/${order.id}/receipt`}>Receipt</a>
+      )}
       <Amounts of={order} />
       {order.parcels.map((parcel) => (
         <Parcel key={parcel.id} parcel={parcel} />

@@ -276,7 +276,23 @@ function Mail() {
   return <List path={`${API}/mail`} columns="created_at:day to subject body" />;
 }
 
+function Attention() {
+  return (
+    <List
+      path={`${API}/attention`}
+      columns="kind:badge reference amount:money"
+    />
+  );
+}
+
+function Audit() {
+  return (
+    <List path={`${API}/audit`} columns="created_at:day name method path" />
+  );
+}
+
 const TABS = {
+  attention: Attention,
   parcels: Parcels,
   returns: Returns,
   claims: StaffClaims, // <feature protection/>
@@ -292,6 +308,7 @@ const TABS = {
   rates: Rates,
   members: Members,
   mail: Mail,
+  audit: Audit,
 };
 
 function signIn({ token = "" }) {

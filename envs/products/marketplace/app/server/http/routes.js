@@ -16,6 +16,8 @@ import { refundRoutes } from "../refunds/routes.js";
 import { repeatRoutes } from "../repeats/routes.js"; // <feature repeat_orders/>
 import { reportRoutes } from "../reports/routes.js";
 import { reserveRoutes } from "../reserves/routes.js"; // <feature reserves/>
+import { recordStaffRequest } from "../support/audit.js";
+import { supportRoutes } from "../support/routes.js";
 import { tipRoutes } from "../tips/routes.js"; // <feature tips/>
 import { voucherRoutes } from "../vouchers/routes.js"; // <feature vouchers/>
 import { walletRoutes } from "../wallet/routes.js"; // <feature wallet/>
@@ -29,6 +31,7 @@ function area(app, prefix, guard) {
       const handler = steps.pop();
       app[method](prefix + path, guard, ...steps, async (req, res) => {
         const result = await handler(req, res);
+        recordStaffRequest(req);
         if (!res.headersSent)
           res.json(Array.isArray(result) ? { data: result } : result);
       });
@@ -57,6 +60,7 @@ export function mountApi(app) {
   payoutRoutes(api);
   disputeRoutes(api);
   reportRoutes(api);
+  supportRoutes(api);
   couponRoutes(api); // <feature coupons/>
   voucherRoutes(api); // <feature vouchers/>
   walletRoutes(api); // <feature wallet/>
