@@ -8,6 +8,7 @@ from boxoffice import clock, db, fields, money
 from boxoffice.db import Row
 from boxoffice.errors import Invalid, Refused
 from boxoffice.fields import Body
+from boxoffice.holds import holding
 from boxoffice.mail import letters
 from boxoffice.orders import lifecycle, store
 from boxoffice.payments import records
@@ -100,7 +101,8 @@ def processing(payment: Row) -> None:
 
 
 def bounced(order: Row, payment: Row) -> None:
-    lifecycle.fail(order["id"], hold_becomes="released")
+    holding.take_back(order["id"], "released")
+    lifecycle.fail(order["id"])
     db.run("UPDATE debits SET bounced_at = ? WHERE payment_id = ?", clock.now(), payment["id"])
     text = (
         f"Your bank did not pay the debit of {money.spoken(payment['amount'])}, so your seats are "

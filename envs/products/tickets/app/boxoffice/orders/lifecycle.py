@@ -32,9 +32,9 @@ def end(order_id: int, status: str) -> None:
     log.info("order %s %s", order_id, status)
 
 
-def fail(order_id: int, hold_becomes: str = "live") -> None:
+def fail(order_id: int) -> None:
     end(order_id, "failed")
-    holding.take_back(order_id, hold_becomes)
+    holding.take_back(order_id, "live")
     spending.put_back(order_id)  # <feature gift_credit/>
 
 
