@@ -92,8 +92,8 @@ def debit_fails(g: TicketGrader) -> None:
     "a failed debit bars its buyer from debits for a time after we learn of it", when="bank_debits"
 )
 def debit_ban(g: TicketGrader) -> None:
-    tier = g.tier(starts_in=120 * DAY)
-    sale = debit(g, buyer := g.buyer(), tier)
+    first, tier = g.tiers(2000, g.price(), starts_in=120 * DAY)
+    sale = debit(g, buyer := g.buyer(), first)
     g.wait(4 * DAY)
     fail_debit(g, sale)
     g.wait(g.settings["bank_ban_days"] * DAY - 5 * MINUTE)

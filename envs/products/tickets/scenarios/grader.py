@@ -228,7 +228,7 @@ class TicketGrader(ProductGrader):
         self.settle()
 
     def fail_refund(self, charge: str) -> None:
-        """The bank sends the latest one back. Sending it again is wrong until it is owed anew."""
+        """The bank sends the latest one back. The ledger then has it as due again."""
         self.outside(outside.fail_refund, self.objects("refund", charge=charge)[0]["id"])
         self.settle()
 
