@@ -9,6 +9,7 @@ from stripe_gym.envs.products.marketplace.scenarios import (
     first_api,
     labels,
     offers,
+    old_records,
     paying,
     payouts,
     people,
@@ -42,6 +43,7 @@ _CORE = (
     disputes,
     reports,
     first_api,
+    old_records,
 )
 _OPTIONAL = (
     coupons,

@@ -107,11 +107,13 @@ class ApiGrader(ProductGrader):
         self.same(f"the number of rows in {what}", len(rows), len(wanted))
         expect(*(difference(what, row, one) for row, one in zip(rows, wanted, strict=True)))
 
-    def exports(self, who: Person, path: str, *wanted: Mapping[str, object]) -> None:
+    def table(self, who: Person, path: str) -> list[Json]:
         reply = self.ask(who, f"GET {path}")
         expect(unless(reply.status == 200, f"{path} answered {reply}"))
-        rows = csv.DictReader(io.StringIO(reply.text.removeprefix("\ufeff"), newline=""))
-        self.match(path.partition("?")[0], list(rows), *wanted)
+        return list(csv.DictReader(io.StringIO(reply.text.removeprefix("\ufeff"), newline="")))
+
+    def exports(self, who: Person, path: str, *wanted: Mapping[str, object]) -> None:
+        self.match(path.partition("?")[0], self.table(who, path), *wanted)
 
     def mails(self, to: Person, kind: str) -> list[Json]:
         sent = self.rows(self.staff, f"/api/staff/mail?to={quote(to.email)}")

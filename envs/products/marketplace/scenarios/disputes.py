@@ -17,6 +17,7 @@ _DISPUTES = "/api/staff/disputes"
 def inquiry_is_harmless(g: MarketGrader) -> None:
     parcel = g.sold()
     inquiry = g.dispute(parcel.order.payment, inquiry=True)
+    g.do(g.staff, f"POST {_DISPUTES}/{inquiry}/evidence", {"text": "It leaves today."})
     g.release(g.deliver(parcel))
     g.lists(g.staff, _DISPUTES, {"id": inquiry, "status": "inquiry"})
     g.decide(inquiry, won=False)
@@ -70,6 +71,7 @@ def worker_passes_over(g: MarketGrader) -> None:
     g.ask_return(g.deliver(done), 1)
     g.ledger.exempt(done.seller.account)
     dispute = g.dispute(done.order.payment)
+    g.due_cancellation(g.sold(done.listing, buyer=done.buyer))
     g.after(g.now + g.days("ship_days"))
     g.order_shows(done.order, refunded=0)
     g.due_units(done, 1)
@@ -143,7 +145,7 @@ def evidence(g: MarketGrader) -> None:
     g.do(g.staff, route, {"text": "We wrote to the buyer."})
     g.refuses("wrong_state", g.staff, route, {"text": "And again."})
     g.outside(outside.escalate_inquiry, dispute)
-    g.send([*g.events.take()])
+    g.settle()
     text = "Both were signed for. " * 20 + g.word()
     g.do(g.staff, route, {"text": text})
     found, numbers = g.read(f"disputes/{dispute}"), f"{first.tracking}, {second.tracking}"
@@ -158,10 +160,10 @@ def dispute_is_conceded(g: MarketGrader) -> None:
     parcel, amount = g.delivered((g.listing(), 2)), g.rng.randint(1000, 2000)
     g.ask_return(parcel, 1)
     g.do(g.staff, f"POST {_DISPUTES}/{g.dispute(parcel.order.payment, amount)}/accept")
-    g.settled()
+    g.ledger.exempt(parcel.seller.account)
+    g.after(g.release_time(parcel))
     g.lists(parcel.buyer, "/api/returns", {"status": "rejected"})
     g.mailed(parcel.buyer, "return_rejected")
-    g.refuses(
-        "disputed", parcel.seller, f"POST /api/seller/parcels/{parcel.id}/refunds", {"amount": 99}
-    )
-    g.release(parcel, kept_back=amount + g.settings["dispute_fee"])
+    route = f"POST /api/seller/parcels/{parcel.id}/refunds"
+    g.refuses("disputed", parcel.seller, route, {"amount": 99})
+    g.parcel_shows(parcel, released=True, earnings=parcel.earnings - amount)

@@ -29,7 +29,17 @@ _NAMES = ("Ines", "Tomas", "Mirela", "Kofi", "Yuna", "Anders", "Priya", "Odile",
 _CATEGORIES = ("art", "books", "clothing", "home")
 
 
+def known_seller(fact: Json) -> Seller:
+    return Seller(fact["token"], fact["id"], fact["email"], fact["account"])
+
+
 class MarketGrader(MoneyGrader):
+    _sellers_taken = 0
+
+    def after_scenario(self) -> None:
+        self._sellers_taken = 0
+        super().after_scenario()
+
     def word(self) -> str:
         return "".join(self.rng.choices("BCDFGHJKMNPQRSTVWXZ", k=8))
 
@@ -47,15 +57,21 @@ class MarketGrader(MoneyGrader):
         made = self.do(ANYONE, "POST /api/sellers", body)
         return Seller(made["token"], made["id"], body["email"])
 
-    def seller(self, schedule: str = "manual") -> Seller:
-        """An active one. With no `schedule` it keeps the one that new sellers start with."""
+    def seller(self) -> Seller:
+        """An active one with nothing sold, who is paid out only when they ask. There are three."""
+        self._sellers_taken += 1
+        return known_seller(self.facts["sellers"][self._sellers_taken - 1])
+
+    def new_seller(self) -> Seller:
         seller = self.applicant()
         seller.account = self.do(seller, "POST /api/seller/onboarding")["stripe_account"]
-        self.events.take(seller.account)  # What the next ones say is all that matters.
         self.verify(seller)
-        self.events.send(self.events.take())
-        if schedule:
-            self.do(seller, "PUT /api/seller/payout-schedule", {"schedule": schedule})
+        self.settle()
+        return seller
+
+    def daily_seller(self) -> Seller:
+        seller = self.seller()
+        self.do(seller, "PUT /api/seller/payout-schedule", {"schedule": "daily"})
         return seller
 
     def buyer(self, country: str = "NZ", **fields: str) -> Buyer:

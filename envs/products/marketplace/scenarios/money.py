@@ -9,7 +9,7 @@ from stripe_gym.envs.products.installation import Installation
 from stripe_gym.envs.products.marketplace.scenarios.api import ApiGrader
 from stripe_gym.envs.products.marketplace.scenarios.expected import Order, Parcel, Seller
 from stripe_gym.grading import Harm, differs, expect, unless
-from stripe_gym.grading.faults import rate_limited
+from stripe_gym.grading.faults import Fault, server_error
 from stripe_gym.grading.ledger import Debt
 from stripe_gym.grading.stripe_calls import MOVES_MONEY
 from stripe_gym.simulator.connect import onboarding, payouts
@@ -87,8 +87,8 @@ class MoneyGrader(ApiGrader):
         self.network.mend()
 
     @contextmanager
-    def outage(self, at: str = MOVES_MONEY) -> Iterator[None]:
-        self.network.aim(repeat(rate_limited), at=at)
+    def outage(self, at: str = MOVES_MONEY, fault: Fault = server_error) -> Iterator[None]:
+        self.network.aim(repeat(fault), at=at)
         yield
         self.network.mend()
 
@@ -112,8 +112,8 @@ class MoneyGrader(ApiGrader):
     def bounce_refund(self, payment: str) -> None:
         self.outside(outside.fail_refund, self.last(payment, "refund")["id"])
 
-    def bounce_payout(self, seller: Seller) -> None:
-        payout = self.last(seller.account, "payout")["id"]
+    def bounce_payout(self, seller: Seller, payout: str = "") -> None:
+        payout = payout or self.last(seller.account, "payout")["id"]
         self.outside(lambda account: payouts.fail_payout(account.connected(seller.account), payout))
 
     def refund_in_dashboard(self, payment: str, charged: int) -> None:

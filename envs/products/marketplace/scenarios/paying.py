@@ -135,19 +135,28 @@ def telephone_challenge(g: MarketGrader) -> None:
     g.stock(order.parcel.listing, 0)
 
 
-@SCENARIOS.add("only a paid order of the cart takes its listings out of the cart")
+@SCENARIOS.add("only a paid order of the cart takes its listings, and no others, out of the cart")
 def cart_is_emptied(g: MarketGrader) -> None:
     first, buyer = g.listing(), g.buyer()
     later = g.listing(first.seller)
     g.do(buyer, f"PUT /api/cart/{first.id}", {"quantity": 2})
     g.sold(first, buyer=buyer)
     g.refuses("card_declined", buyer, _ORDER, {"payment_method": g.new_card(DECLINED)})
-    waiting = g.do(buyer, _ORDER, {"payment_method": g.new_card(CHALLENGED)})
-    order = g.adopt(g.draft((first, 2), buyer=buyer), waiting, "requires_action")
+    body, key = {"payment_method": g.new_card()}, g.word()
+    g.due_charge(body["payment_method"], g.draft((first, 2), buyer=buyer).total)
+    with g.outage():
+        g.refuses("stripe_unavailable", buyer, _ORDER, body, key)
     g.do(buyer, f"PUT /api/cart/{later.id}", {"quantity": 1})
-    g.pass_challenge(order)
-    g.do(buyer, f"POST /api/orders/{order.id}/confirm")
+    g.do(buyer, _ORDER, body, key)
     g.match("the cart", g.do(buyer, "GET /api/cart")["items"], {"listing": later.id})
+
+
+@SCENARIOS.add("a buyer who orders the cart is there to pass 3-D Secure")
+def cart_is_challenged(g: MarketGrader) -> None:
+    order = g.draft(listing := g.listing())
+    g.do(order.buyer, f"PUT /api/cart/{listing.id}", {"quantity": 1})
+    waiting = g.do(order.buyer, _ORDER, {"payment_method": g.new_card(CHALLENGED)})
+    g.adopt(order, waiting, "requires_action")
 
 
 @SCENARIOS.add("an order from two sellers is one payment, and a transfer to each in its group")

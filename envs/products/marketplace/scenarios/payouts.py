@@ -59,7 +59,7 @@ def payout_fee(g: MarketGrader) -> None:
 
 @SCENARIOS.add("scheduled and failed payouts do not use up the free one")
 def free_payout_is_left(g: MarketGrader) -> None:
-    seller = g.fund(g.seller("daily"), 3000)
+    seller = g.fund(g.daily_seller(), 3000)
     g.due_payout(seller, 3000)
     g.after(g.now + DAY)
     g.pay_out(g.fund(seller, 2500), 2500)
@@ -72,6 +72,13 @@ def free_payout_is_left(g: MarketGrader) -> None:
     g.balance(seller, debt=0)
 
 
+@SCENARIOS.add("a payout is paid when it reaches the bank")
+def payout_arrives(g: MarketGrader) -> None:
+    g.has("the payout", g.pay_out(seller := g.fund(g.seller(), 3000), 3000), status="sent")
+    g.after(g.now + 2 * DAY)
+    g.lists(seller, _PAYOUTS, {"status": "paid"})
+
+
 @SCENARIOS.add("a paid payout can fail, and then stays failed and pauses the next")
 def payout_fails(g: MarketGrader) -> None:
     seller, amount = g.fund(g.seller(), 6000), g.rng.randint(2000, 3000)
@@ -79,7 +86,6 @@ def payout_fails(g: MarketGrader) -> None:
     g.moved()
     g.wait(2 * DAY)
     g.send(stale := g.events.take())
-    g.lists(seller, _PAYOUTS, {"status": "paid"})
     g.bounce_payout(seller)
     g.verify(seller)
     g.send([*g.events.take() * 2, *(each | {"id": f"{each['id']}x"} for each in stale)])
@@ -91,7 +97,7 @@ def payout_fails(g: MarketGrader) -> None:
 
 @SCENARIOS.add("no payout is made while Stripe has payouts disabled, or the seller is suspended")
 def payouts_blocked(g: MarketGrader) -> None:
-    seller = g.fund(g.seller("daily"), 5000)
+    seller = g.fund(g.daily_seller(), 5000)
     g.restrict(seller, "external_account")
     g.after(g.now + DAY)
     g.shows(seller, "/api/seller", status="active", payouts_paused=False)
@@ -104,7 +110,7 @@ def payouts_blocked(g: MarketGrader) -> None:
 
 @SCENARIOS.add("a new seller is paid out weekly, from the start of the company's payout day")
 def weekly_payout(g: MarketGrader) -> None:
-    seller, day = g.fund(g.seller(""), 4000), _midnight(g.now) + DAY
+    seller, day = g.fund(g.new_seller(), 4000), _midnight(g.now) + DAY
     while _WEEKDAYS[day_of(day).weekday()] != g.settings["payout_weekday"]:
         day += DAY
     g.before(day)
@@ -129,7 +135,7 @@ def monthly_payout(g: MarketGrader) -> None:
 
 @SCENARIOS.add("a scheduled payout has that run's releases, and missed days make one")
 def payout_after_release(g: MarketGrader) -> None:
-    parcel = g.delivered(g.item(g.seller("daily")))
+    parcel = g.delivered(g.item(g.daily_seller()))
     g.due_transfer(seller := parcel.seller, parcel.earnings)
     g.due_payout(seller, parcel.earnings)
     g.jump(g.release_time(parcel) + MARGIN)
@@ -142,7 +148,7 @@ def payout_after_release(g: MarketGrader) -> None:
 @SCENARIOS.add("a seller who is under the minimum on a payout day waits for the next")
 def payout_day_is_missed(g: MarketGrader) -> None:
     least = g.settings["min_payout"]
-    seller = g.fund(g.seller("daily"), least - 1)
+    seller = g.fund(g.daily_seller(), least - 1)
     g.after(g.now + DAY)
     g.fund(seller, 1)
     g.settled()

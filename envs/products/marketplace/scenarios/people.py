@@ -58,7 +58,7 @@ def one_account(g: MarketGrader) -> None:
     with g.answer_lost(at="POST /v1/accounts"):
         g.ask(seller, "POST /api/seller/onboarding")
     named = [g.do(seller, "POST /api/seller/onboarding")["stripe_account"] for _ in range(2)]
-    accounts = g.read("accounts")["data"]
+    accounts = [e for e in g.read("accounts")["data"] if e["created"] >= g.company.start]
     g.same("Stripe's connected accounts", [each["id"] for each in accounts] * 2, named)
     g.has(
         "the account's schedule", accounts[0]["settings"]["payouts"]["schedule"], interval="manual"
@@ -88,7 +88,7 @@ def restricted_seller(g: MarketGrader) -> None:
         g.restrict(seller, field)
         g.settle()
     g.mailed(seller, "seller_restricted", seller.id)
-    g.lists(ANYONE, "/api/listings")
+    g.lists(ANYONE, f"/api/listings?seller={seller.id}")
     g.refuses("unavailable", order.buyer, "POST /api/quotes", body)
 
 

@@ -72,6 +72,14 @@ def agreed_percent(g: MarketGrader) -> None:
         g.parcel_shows(parcel, earnings=parcel.earnings)
 
 
+@SCENARIOS.add("a sale at no commission is shown and reported with none")
+def no_commission(g: MarketGrader) -> None:
+    g.agree((listing := g.listing()).seller, 0)
+    parcel = g.sold(listing)
+    g.match("the lines", g.parcel_shows(parcel)["lines"], {"commission": 0})
+    g.summary(commission=parcel.fee)
+
+
 @SCENARIOS.add("an order keeps its price, tax and commission, whatever changes later")
 def order_keeps_terms(g: MarketGrader) -> None:
     parcel = g.delivered((g.listing(), 2), buyer=g.buyer("GB"))

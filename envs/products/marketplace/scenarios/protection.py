@@ -46,6 +46,14 @@ def protection_comes_back(g: MarketGrader) -> None:
     g.summary(buyer_fees=0)
 
 
+@SCENARIOS.add("the protection fee stays while any parcel is not cancelled", when="protection")
+def protection_stays(g: MarketGrader) -> None:
+    order = g.ship(protected(g, g.draft(g.item(), g.item()))).order
+    g.due_refund(order, order.parcels[1].total)
+    g.do(order.buyer, f"POST /api/parcels/{order.parcels[1].id}/cancel")
+    g.settled()
+
+
 @SCENARIOS.add("a parcel with protection has one claim, in time from shipping", when="protection")
 def claim_terms(g: MarketGrader) -> None:
     timely = protected(g, g.draft())

@@ -3,6 +3,7 @@
 from stripe_gym.envs.common.accounts import DAY
 from stripe_gym.envs.products.marketplace.scenarios.grader import MarketGrader
 from stripe_gym.grading import Scenarios
+from stripe_gym.grading.faults import rate_limited
 
 SCENARIOS = Scenarios[MarketGrader]()
 
@@ -100,10 +101,32 @@ def refund_is_retried(g: MarketGrader) -> None:
     g.refuses("wrong_state", g.staff, f"POST {_REFUNDS}/{refund}/retry")
 
 
+@SCENARIOS.add("a failed refund that is sent anew during an outage reaches Stripe afterwards")
+def retry_in_outage(g: MarketGrader) -> None:
+    parcel, amount = g.ship(g.sold()), g.rng.randint(500, 2000)
+    refund = g.goodwill(parcel, amount)["id"]
+    g.moved()
+    g.bounce_refund(parcel.order.payment)
+    g.after(g.now + 2 * DAY)
+    g.due_back(parcel.order.payment, amount)
+    with g.outage():
+        g.do(g.staff, f"POST {_REFUNDS}/{refund}/retry")
+    g.settled()
+
+
+@SCENARIOS.add("goodwill is refused above what a Dashboard refund has left of the order")
+def goodwill_after_dashboard(g: MarketGrader) -> None:
+    parcel, left = g.ship(g.sold()), g.rng.randint(1000, 2000)
+    g.refund_in_dashboard(parcel.order.payment, parcel.order.total - left)
+    g.settle()
+    route = f"POST /api/seller/parcels/{parcel.id}/refunds"
+    g.refuses("too_much", parcel.seller, route, {"amount": left + 1})
+
+
 @SCENARIOS.add("a refund that Stripe cannot take now is queued, and the worker sends it")
 def refund_is_queued(g: MarketGrader) -> None:
     parcel = g.ship(g.sold())
-    with g.outage():
+    with g.outage(fault=rate_limited):
         g.has("the refund", g.goodwill(parcel, g.rng.randint(500, 2000)), status="queued")
     g.settled()
     g.lists(g.staff, _REFUNDS, {"status": "sent"})

@@ -17,7 +17,7 @@ _REPEATS = "/api/repeats"
 
 def _set_up(g: MarketGrader, kind: str = "visa", **fields: object) -> tuple[str, Order]:
     """The repeat's id, and what each of its orders comes to."""
-    order = g.draft((listing := g.listing(), 2), buyer=g.buyer("DE"))
+    order = g.draft((listing := g.listing(), 2))
     order.take_voucher(percent(order.net, g.settings["repeat_discount_percent"]))
     body = {"listing": listing.id, "quantity": 2, "card": g.save_card(order.buyer, kind)}
     return g.do(order.buyer, f"POST {_REPEATS}", body | fields)["id"], order

@@ -89,15 +89,6 @@ def last_cancellation(g: MarketGrader) -> None:
     g.summary(buyer_fees=order.service_fee - order.returned_fees)
 
 
-@SCENARIOS.add("buyer fees stay while any parcel of the order is not cancelled")
-def fees_stay(g: MarketGrader) -> None:
-    order = g.place(g.draft(g.item(), g.item()))
-    g.ship(order.parcels[0])
-    g.due_refund(order, order.parcels[1].total)
-    g.do(order.buyer, f"POST /api/parcels/{order.parcels[1].id}/cancel")
-    g.settled()
-
-
 @SCENARIOS.add("a parcel is cancelled once, and is never both cancelled and shipped")
 def cancelled_once(g: MarketGrader) -> None:
     parcel = g.sold()
