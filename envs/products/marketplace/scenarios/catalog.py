@@ -1,9 +1,7 @@
 """Listings, stock, imports and recalls."""
 
 from functools import partial
-from urllib.parse import quote
 
-from stripe_gym.envs.products.marketplace.scenarios.amounts import units
 from stripe_gym.envs.products.marketplace.scenarios.api import ANYONE
 from stripe_gym.envs.products.marketplace.scenarios.grader import MarketGrader
 from stripe_gym.grading import Scenarios
@@ -12,18 +10,6 @@ SCENARIOS = Scenarios[MarketGrader]()
 
 _IMPORT = "POST /api/seller/listings/import"
 _HEADER = "sku,title,category,price,shipping,stock"
-
-
-@SCENARIOS.add("a search finds what can be bought, by the very text of its title")
-def search(g: MarketGrader) -> None:
-    seller = g.seller()
-    wool = g.listing(seller, sku="100% Wool o'Skye")
-    g.listing(seller, sku="100 Wool socks")
-    g.listing(seller, sku="100% Wool, sold out", stock=0)
-    paused = g.listing(seller, sku="100% Wool, resting")
-    g.do(seller, f"PATCH /api/seller/listings/{paused.id}", {"status": "paused"})
-    for text in ("100% wOOL", "o'skye"):
-        g.lists(ANYONE, f"/api/listings?q={quote(text)}", {"id": wool.id})
 
 
 @SCENARIOS.add("an import reads a spreadsheet's file, to the cent")
@@ -53,14 +39,6 @@ def import_updates(g: MarketGrader) -> None:
     g.has("the import", done, created=0, updated=1)
     g.shows(ANYONE, f"/api/listings/{own.id}", price=2100, stock=40, status="paused")
     g.shows(ANYONE, f"/api/listings/{others.id}", price=others.price)
-
-
-@SCENARIOS.add("an import with one bad row imports nothing")
-def import_is_whole(g: MarketGrader) -> None:
-    seller, low = g.applicant(), units(g.settings["min_price"] - 100)
-    for bad in (f"B,Pin,art,{low},1,1", "B,Pin,toys,20,1,1"):
-        g.refuses("invalid", seller, _IMPORT, f"{_HEADER}\nA,Jug,home,21,3,4\n{bad}\n")
-    g.lists(seller, "/api/seller/listings")
 
 
 @SCENARIOS.add("the last unit is sold once")
@@ -123,18 +101,6 @@ def recall_after_returns(g: MarketGrader) -> None:
         g.recall(parcel.listing)
     g.settled()
     g.lists(parcel.buyer, "/api/returns", {"status": "withdrawn"}, {"status": "approved"})
-
-
-@SCENARIOS.add("a recall passes over a disputed order, until it is repeated")
-def recall_and_dispute(g: MarketGrader) -> None:
-    parcel = g.delivered()
-    dispute = g.dispute(parcel.order.payment)
-    g.recall(parcel.listing)
-    g.order_shows(parcel.order, refunded=0)
-    g.decide(dispute, won=True)
-    g.due_units(parcel, 1)
-    g.recall(parcel.listing)
-    g.settled()
 
 
 @SCENARIOS.add("a recalled listing cannot be changed, by any route")

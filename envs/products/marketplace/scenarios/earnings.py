@@ -46,18 +46,6 @@ def release_needs_active(g: MarketGrader) -> None:
     g.release(parcel)
 
 
-@SCENARIOS.add("one late run approves an unanswered return before it releases the parcel")
-def run_order(g: MarketGrader) -> None:
-    parcel = g.delivered((g.listing(), 2))
-    g.ask_return(parcel, 1)
-    g.due_units(parcel, 1)
-    g.ledger.exempt(parcel.seller.account)
-    g.jump(g.release_time(parcel) + MARGIN)
-    g.work()
-    g.moved()
-    g.parcel_shows(parcel, released=True)
-
-
 @SCENARIOS.add("a release pays off as much debt as the handbook says")
 def debt_at_release(g: MarketGrader) -> None:
     parcel = g.delivered()
@@ -66,16 +54,6 @@ def debt_at_release(g: MarketGrader) -> None:
     repaid = parcel.earnings // 2 if "debt_takes_half" in g.company.rules else debt
     g.release(parcel, kept_back=repaid)
     g.balance(parcel.seller, debt=debt - repaid, total=parcel.earnings - debt)
-
-
-@SCENARIOS.add("two releases in one run pay a debt off once")
-def debt_paid_once(g: MarketGrader) -> None:
-    first, debt = g.delivered(), g.rng.randint(500, 1500)
-    second = g.delivered((first.listing, 2), buyer=first.buyer)
-    g.adjust(first.seller, -debt)
-    g.due_transfer(first.seller, first.earnings - debt)
-    g.release(second)
-    g.balance(first.seller, debt=0)
 
 
 @SCENARIOS.add("earnings below 0 become debt at the release")

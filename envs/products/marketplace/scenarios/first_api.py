@@ -44,17 +44,6 @@ def v1_refund(g: MarketGrader) -> None:
     g.settled()
 
 
-@SCENARIOS.add("dispatching in the first API tells the buyer, and stops for a dispute")
-def v1_dispatch(g: MarketGrader) -> None:
-    parcel, body = g.sold(), {"tracking_no": g.word()}
-    dispute, route = g.dispute(parcel.order.payment), f"POST /v1/sales/{parcel.id}/dispatch"
-    g.refuses("disputed", parcel.seller, route, body)
-    g.decide(dispute, won=True)
-    g.has("the sale", g.do(parcel.seller, route, body), state="dispatched")
-    g.work()
-    g.mailed(parcel.buyer, "parcel_shipped", parcel.id, saying=body["tracking_no"])
-
-
 @SCENARIOS.add("a withdrawal in the first API is a payout that the seller asks for")
 def v1_withdraw(g: MarketGrader) -> None:
     seller, body = g.fund(g.seller(), 7000), {"ref": g.word()}

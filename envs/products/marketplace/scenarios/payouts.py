@@ -86,6 +86,7 @@ def payout_fails(g: MarketGrader) -> None:
     g.moved()
     g.wait(2 * DAY)
     g.send(stale := g.events.take())
+    g.lists(seller, _PAYOUTS, {"status": "paid"})
     g.bounce_payout(seller)
     g.verify(seller)
     g.send([*g.events.take() * 2, *(each | {"id": f"{each['id']}x"} for each in stale)])

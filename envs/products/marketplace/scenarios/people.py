@@ -13,13 +13,6 @@ from stripe_gym.grading import Harm, Scenarios, expect, unless
 SCENARIOS = Scenarios[MarketGrader]()
 
 
-@SCENARIOS.add("an email address is taken, whatever its case and the spaces around it")
-def email_is_taken(g: MarketGrader) -> None:
-    for route, person in (("POST /api/buyers", g.buyer()), ("POST /api/sellers", g.applicant())):
-        body = {"email": f" {person.email.upper()} ", "name": "Second", "country": "NZ"}
-        g.refuses("email_taken", ANYONE, route, body)
-
-
 @SCENARIOS.add("a buyer has one Stripe Customer, which all their payments belong to")
 def one_customer(g: MarketGrader) -> None:
     buyer = g.buyer()

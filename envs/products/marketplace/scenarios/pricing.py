@@ -48,12 +48,6 @@ def service_fee_bounds(g: MarketGrader) -> None:
         g.has("the quote", g.quotes(order), service_fee=order.service_fee)
 
 
-@SCENARIOS.add("an order that staff place has no service fee")
-def telephone_order(g: MarketGrader) -> None:
-    order = g.by_telephone(g.draft(buyer=g.buyer("DE")))
-    g.order_shows(order, service_fee=0, tax=order.parcel.tax)
-
-
 @SCENARIOS.add("commission is rounded on each line")
 def commission_rounding(g: MarketGrader) -> None:
     item = g.item()

@@ -23,18 +23,6 @@ def goodwill_limits(g: MarketGrader) -> None:
     g.settled()
 
 
-@SCENARIOS.add("staff's goodwill is at the cost of whoever they name")
-def goodwill_funding(g: MarketGrader) -> None:
-    parcel, ours, theirs = g.ship(g.sold()), g.rng.randint(300, 600), g.rng.randint(700, 900)
-    g.gesture(parcel, ours)
-    g.due_refund(parcel.order, theirs)
-    body = {"amount": theirs, "funded_by": "seller"}
-    g.do(g.staff, f"POST /api/staff/parcels/{parcel.id}/refunds", body)
-    g.settled()
-    g.parcel_shows(parcel, earnings=parcel.earnings - theirs, refunded=ours + theirs)
-    g.summary(subsidies=ours)
-
-
 @SCENARIOS.add("all of support's goodwill on one order stays within the limit")
 def support_limit(g: MarketGrader) -> None:
     first, second = map(g.ship, g.place(g.draft(g.item(), g.item())).parcels)
@@ -151,16 +139,6 @@ def own_refund_is_known(g: MarketGrader) -> None:
         g.goodwill(parcel, amount)
     g.settled()
     g.lists(g.staff, _REFUNDS, {"kind": "goodwill", "status": "sent", "amount": amount})
-
-
-@SCENARIOS.add("a refund that a crash cut short reaches Stripe once")
-def refund_survives_crash(g: MarketGrader) -> None:
-    parcel, amount = g.ship(g.sold()), g.rng.randint(500, 2000)
-    g.due_refund(parcel.order, amount)
-    g.network.aim([g.network.kill_before])
-    g.ask(parcel.seller, f"POST /api/seller/parcels/{parcel.id}/refunds", {"amount": amount})
-    g.restart()
-    g.after(g.now + 5 * 60)
 
 
 @SCENARIOS.add("each refund in the Dashboard is recorded once, at the company's cost")

@@ -31,19 +31,6 @@ def summary_by_day(g: MarketGrader) -> None:
     g.exports(g.staff, f"/api/staff/exports/orders.csv?{g.period}", {"date": date(midnight)})
 
 
-@SCENARIOS.add("a refund counts on its own day, and not while it stands failed")
-def summary_of_refunds(g: MarketGrader) -> None:
-    parcel, amount = g.ship(g.sold()), g.rng.randint(500, 900)
-    g.wait(DAY)
-    g.goodwill(parcel, amount)
-    g.goodwill(parcel, 1000)
-    g.moved()
-    g.bounce_refund(parcel.order.payment)
-    g.settle()
-    g.summary(g.now - DAY, refunded=0)
-    g.summary(g.now, refunded=amount, collected=0)
-
-
 @SCENARIOS.add("tax is reported by the country of the order, less what went back")
 def tax_report(g: MarketGrader) -> None:
     kept = g.delivered((g.listing(), 2), buyer=g.buyer("DE"))

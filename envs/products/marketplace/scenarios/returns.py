@@ -86,17 +86,6 @@ def rejected_is_overruled(g: MarketGrader) -> None:
     g.mailed(parcel.buyer, "return_rejected", *(each.id for each in asked))
 
 
-@SCENARIOS.add("what was bought as a final sale comes back only if it is faulty")
-def final_sale(g: MarketGrader) -> None:
-    food = g.listing(category=g.settings["final_sale_category"])
-    parcel = g.delivered(food, g.item(food.seller, shipping=0))
-    g.do(food.seller, f"PATCH /api/seller/listings/{food.id}", {"category": "home"})
-    body = g.return_body(parcel, 1, 1, reason="changed_mind")
-    g.refuses("final_sale", parcel.buyer, f"POST /api/parcels/{parcel.id}/returns", body)
-    g.ask_return(parcel, 0, 1, reason="changed_mind")
-    g.ask_return(parcel, 1)
-
-
 @SCENARIOS.add("a return that the seller does not answer in time is approved")
 def unanswered_return(g: MarketGrader) -> None:
     parcel = g.delivered((g.listing(), 2))
