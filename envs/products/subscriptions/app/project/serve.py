@@ -1,5 +1,6 @@
 """Serves the site, or the worker's one route, on the port given."""
 
+import gc
 import os
 import sys
 
@@ -12,6 +13,7 @@ def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "project.settings")
     application = get_wsgi_application()
     get_resolver().check()
+    gc.freeze()
     serve(
         application,
         host="127.0.0.1",
