@@ -45,7 +45,10 @@ def evaluate(
     ] = None,
     split: options.Split = None,
     difficulty: options.Difficulty = None,
-    level: options.Level = None,
+    level: Annotated[
+        str | None,
+        typer.Option(help="3; or 1,5,10, or 1:11 for 1 to 10, each a run in OUT/level-NN."),
+    ] = None,
     product: options.Product = None,
     sandbox: options.Sandbox = None,
     max_steps: options.MaxSteps = None,
@@ -76,19 +79,24 @@ def evaluate(
 ) -> None:
     """Score an agent on many seeds, and write OUT/results.jsonl."""
     from stripe_gym.agent import PaidFactory
+    from stripe_gym.cli.level_runs import level_runs, runs_in
     from stripe_gym.rollout.evaluation import run
     from stripe_gym.rollout.plan import Plan
     from stripe_gym.rollout.spending import CapReached, check_cap
-    from stripe_gym.runs.folder import RunError, RunFolder
+    from stripe_gym.runs.folder import RunError
 
+    def plan_at(number: int | None) -> Plan:
+        given = {"split": split, "difficulty": difficulty, "max_steps": max_steps}
+        given |= {"level": number, "product": product}
+        arguments: Any = options.env_arguments(settings, sandbox=sandbox, **given)
+        chosen = None if seeds is None else options.parse_seeds(seeds)
+        return Plan.make(env or "all", seeds=chosen, runs=runs, suite=suite, **arguments)
+
+    out = (out or Path("runs", f"{datetime.now():%Y-%m-%d-%H%M%S}")).expanduser()
     with refusing_bad_input():
         if not env and suite is None:
             raise ValueError("Give --env, with an env's id or all, or give --suite.")
-        given = {"split": split, "difficulty": difficulty, "max_steps": max_steps}
-        given |= {"level": level, "product": product}
-        arguments: Any = options.env_arguments(settings, sandbox=sandbox, **given)
-        chosen = None if seeds is None else options.parse_seeds(seeds)
-        plan = Plan.make(env or "all", seeds=chosen, runs=runs, suite=suite, **arguments)
+        planned = level_runs(level, out, plan_at)
         factory = agents.load_agent(
             agent,
             base_url=base_url,
@@ -106,44 +114,54 @@ def evaluate(
         check_cap(max_cost, factory)
         if estimate and not isinstance(factory, PaidFactory):
             raise ValueError("Only a model takes --estimate.")
-    folder = RunFolder(out or Path("runs", f"{datetime.now():%Y-%m-%d-%H%M%S}"))
 
-    bar = RunProgress(len(plan.episodes()))
+    bar = RunProgress(sum(len(plan.episodes()) for plan, _ in planned))
     try:
         if isinstance(factory, PaidFactory):
-            expected = _estimate(plan, factory, folder, retry_infra_errors)
-            (console if estimate else errors).print(expected)
+            for plan, folder in planned:
+                expected = _estimate(plan, factory, folder, retry_infra_errors)
+                place = "" if folder.path == out else f"{folder.path.name}: "
+                (console if estimate else errors).print(place + expected)
         if estimate:
             return
         with bar:
-            run(
-                plan,
-                factory,
-                folder,
-                workers,
-                concurrency,
-                on_result=bar.on_result,
-                retry_infra_errors=retry_infra_errors,
-                max_cost=max_cost,
-                on_spending=bar.on_spending,
-            )
+            for plan, folder in planned:
+                run(
+                    plan,
+                    factory,
+                    folder,
+                    workers,
+                    concurrency,
+                    on_result=bar.on_result,
+                    retry_infra_errors=retry_infra_errors,
+                    max_cost=max_cost,
+                    on_spending=bar.on_spending,
+                    beside=[other for other in runs_in(out) if other.path != folder.path],
+                )
     except RunError as error:
         fail(error, status=2)
     except CapReached as error:
-        fail(f"{error} The same command with --out {folder.path} and a higher --max-cost resumes.")
+        fail(f"{error} The same command with --out {out} and a higher --max-cost resumes.")
     except SetupError as error:
-        resuming = f"\nThe same command with --out {folder.path} resumes the run."
+        resuming = f"\nThe same command with --out {out} resumes the run."
         fail(f"{error}{resuming if bar.spending else ''}")
     except KeyboardInterrupt:
-        fail(f"Interrupted. The same command with --out {folder.path} resumes the run.", status=130)
+        fail(f"Interrupted. The same command with --out {out} resumes the run.", status=130)
+    _print_results([folder for _, folder in planned], bar.spending)
+
+
+def _print_results(folders: list["RunFolder"], spending: str) -> None:
     columns = ("env", "agent", "episodes", "mean score", "success", "mean steps", "infra errors")
-    results = folder.results()
-    print_table((*columns, "harms"), _summary(results))
-    for note in _notes(results):
+    runs = {folder.path.name: folder.results() for folder in folders}
+    rows = [(name, *row) for name, results in runs.items() for row in _summary(results)]
+    first = 0 if len(runs) > 1 else 1
+    print_table(("run", *columns, "harms")[first:], [row[first:] for row in rows])
+    for note in _notes([result for results in runs.values() for result in results]):
         console.print(note)
-    if bar.spending:
-        console.print(f"Tokens: {bar.spending}")
-    console.print(f"Results: {folder.path / 'results.jsonl'}")
+    if spending:
+        console.print(f"Tokens: {spending}")
+    for folder in folders:
+        console.print(f"Results: {folder.path / 'results.jsonl'}")
 
 
 def _estimate(plan: "Plan", model: "PaidFactory", folder: "RunFolder", retrying: bool) -> str:

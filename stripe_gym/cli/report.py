@@ -37,6 +37,9 @@ def report(
     episodes_csv: Annotated[
         Path | None, typer.Option(help="Write a row for each episode here.")
     ] = None,
+    levels_csv: Annotated[
+        Path | None, typer.Option(help="Write success at each level here.")
+    ] = None,
 ) -> None:
     """Compare runs, in the terminal and in one HTML file with plots and trajectories."""
     from stripe_gym.report import page, spreadsheets, viewer
@@ -47,6 +50,7 @@ def report(
         (csv, spreadsheets.figures_csv),
         (differences_csv, spreadsheets.differences_csv),
         (episodes_csv, spreadsheets.episodes_csv),
+        (levels_csv, spreadsheets.levels_csv),
     )
     sheets = [(_output(path, ".csv"), write) for path, write in asked if path]
     if len({path.resolve() for path, _ in sheets}) < len(sheets):
@@ -66,6 +70,8 @@ def report(
     with suppress(SystemExit):  # How rich answers a closed pipe. The work is done by now.
         if summary.entries:
             _print_tables(summary)
+            _print_levels(summary)
+            _print_costs(summary)
         for note in (*summary.notes, *episodes.notes):
             console.print(printable(f"Note: {note}"), style="yellow")
         for path in (*contents, *([episodes.folder] if episodes.files else [])):
@@ -103,3 +109,38 @@ def _print_tables(summary: "Summary") -> None:
             ("scope", "agent", "minus", *(column.title for column in columns)),
             [(p.scope, p.agent, p.minus, *(column.cell(p) for column in columns)) for p in pairs],
         )
+
+
+def _print_levels(summary: "Summary") -> None:
+    from stripe_gym.report import tables
+
+    if not (curves := summary.levels):
+        return
+    levels = sorted({point.level for curve in curves for point in curve.points})
+    bars = [{p.level: _bar(p.success.mean, 5) for p in curve.points} for curve in curves]
+    print_table(
+        ("success in", "agent", *(f"level {level}" for level in levels)),
+        [
+            (curve.env, curve.agent, *(own.get(level, tables.NOT_MEASURED) for level in levels))
+            for curve, own in zip(curves, bars, strict=True)
+        ],
+    )
+    columns = tables.half_success_columns()
+    print_table(
+        ("level in", "agent", *(column.title for column in columns)),
+        [(each.env, each.agent, *(column.cell(each) for column in columns)) for each in curves],
+    )
+
+
+def _print_costs(summary: "Summary") -> None:
+    from stripe_gym.report.costs import brief
+
+    for name, (_, *ticks), curves in summary.costs:
+        print_table(
+            (f"solved, by {name}", *(f"within {brief(tick)}" for tick in ticks)),
+            [(each.agent, *(_bar(each.within(tick), 10) for tick in ticks)) for each in curves],
+        )
+
+
+def _bar(share: float, width: int) -> str:
+    return f"{'#' * round(share * width):.<{width}} {share:4.0%}"

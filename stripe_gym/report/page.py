@@ -8,7 +8,7 @@ from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from stripe_gym.report import plots, tables
+from stripe_gym.report import costs, plots, tables
 from stripe_gym.report.pooling import describe, plain
 from stripe_gym.report.summary import Summary
 from stripe_gym.report.viewer import Viewer
@@ -20,7 +20,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters |= {"describe": describe, "plain": plain}
+_TEMPLATES.filters |= {"describe": describe, "plain": plain, "brief": costs.brief}
 _SCRIPTS = ("elements", "trajectories", "filters", "panels", "episode", "viewer")
 
 
@@ -40,6 +40,9 @@ def render(summary: Summary, viewer: Viewer) -> str:
         conduct_columns=tables.conduct_columns(),
         usage_columns=tables.usage_columns(summary.rows),
         difference_columns=tables.difference_columns(),
+        half_success_columns=tables.half_success_columns(),
+        level_labels=_palette(labels, [curve.agent for curve in summary.levels]),
+        cost_labels=_palette(labels, [c.agent for plot in summary.costs for c in plot.curves]),
         histograms=[plots.histogram(entry) for entry in summary.entries],
         curves=plots.solved_by_turn(summary.entries),
         reach=plots.reach(summary.differences),
@@ -50,6 +53,11 @@ def render(summary: Summary, viewer: Viewer) -> str:
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         version=version("stripe-gym"),
     )
+
+
+def _palette(labels: list[str], shown: list[str]) -> list[str]:
+    """Agents keep the tables' colours, unless joining their levels has renamed them."""
+    return labels if set(shown) <= set(labels) else list(dict.fromkeys(shown))
 
 
 def _as_script_data(value: object) -> str:

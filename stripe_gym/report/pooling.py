@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -82,10 +82,28 @@ def pool(runs: Sequence[Run], notes: list[str]) -> list[Entry]:
             alike[(*(result[name] for name in names), settings)].append(result)
         for results in alike.values():
             entry = _entry(run, results[0], disputed)
-            key = _canonical([entry.agent, entry.settings, entry.conditions, entry.graders])
-            entries.setdefault(key, entry).episodes += [Episode(run, each) for each in results]
+            pooled = entries.setdefault(_key(entry), entry)
+            pooled.episodes += [Episode(run, each) for each in results]
     _name(list(entries.values()))
     return list(entries.values())
+
+
+def joined(
+    entries: Sequence[Entry], across: Collection[str], keep: Callable[[Episode], bool]
+) -> list[Entry]:
+    """New entries, each of those that differ only in the conditions named in `across`."""
+    found: dict[str, Entry] = {}
+    for entry in entries:
+        if episodes := list(filter(keep, entry.episodes)):
+            conditions = {n: value for n, value in entry.conditions.items() if n not in across}
+            wider = Entry(entry.agent, entry.settings, conditions, entry.graders)
+            found.setdefault(_key(wider), wider).episodes += episodes
+    _name(list(found.values()))
+    return list(found.values())
+
+
+def _key(entry: Entry) -> str:
+    return _canonical([entry.agent, entry.settings, entry.conditions, entry.graders])
 
 
 def _entry(run: Run, result: Json, disputed: list[str]) -> Entry:

@@ -8,7 +8,9 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
+from stripe_gym.report.costs import CostPlot, Effort, cost_plots, effort_of
 from stripe_gym.report.estimates import TOLERANCE, best_of, estimate, pass_all, pass_at
+from stripe_gym.report.levels import LevelCurve, level_curves
 from stripe_gym.report.pooling import Entry, plain, pool, read_runs
 from stripe_gym.report.reading import Run, is_graded
 from stripe_gym.report.usage import Usage, mean_of, usage_of
@@ -53,6 +55,7 @@ class Row(NamedTuple):
     wrong_claims: int
     harms: HarmCount
     usage: Usage
+    effort: Effort
 
 
 class Difference(NamedTuple):
@@ -76,6 +79,8 @@ class Summary:
     k: int
     rows: list[Row]
     differences: list[Difference]
+    levels: list[LevelCurve]
+    costs: list[CostPlot]
     notes: list[str]
 
 
@@ -89,7 +94,8 @@ def summarize(paths: Iterable[Path], k: int | None = None) -> Summary:
     rows = [row for scope in scopes for entry in entries if (row := _row(entry, scope, k))]
     notes += _about_entries(entries, k)
     differences = _differences(entries, scopes, notes)
-    return Summary(runs, entries, k, rows, differences, list(map(plain, notes)))
+    curves = level_curves(entries), cost_plots(entries)
+    return Summary(runs, entries, k, rows, differences, *curves, list(map(plain, notes)))
 
 
 def _results(entry: Entry) -> Iterator[Json]:
@@ -164,6 +170,7 @@ def _row(entry: Entry, scope: Scope, k: int) -> Row | None:
         wrong_claims=claims.count(False),
         harms=count_harms(graded),
         usage=usage_of(results),
+        effort=effort_of(graded),
     )
 
 
@@ -187,7 +194,8 @@ def _differences(entries: list[Entry], scopes: list[Scope], notes: list[str]) ->
         for task, score in tasks[second.label].items():
             if first.conditions == second.conditions and task in tasks[first.label]:
                 gaps[task[0]].append(score - tasks[first.label][task])
-        if not gaps:
+        # Runs at different levels are points of a curve, which nobody expects to be paired.
+        if not gaps and first.conditions.get("level") == second.conditions.get("level"):
             notes.append(f"{first.label} and {second.label} are not paired: they share no task.")
         for scope in scopes:
             if strata := [gaps[env] for env in gaps if env in scope.envs]:
@@ -250,6 +258,11 @@ def _about_entries(entries: Sequence[Entry], k: int) -> Iterator[str]:
             yield (
                 f"{entry.label}: {stopped:,} of {len(results) - lost:,} graded episodes ended "
                 "early, on a full context or a conversation that the server rejected."
+            )
+        if shortened := sum(bool(each.get("shortenings")) for each in results if is_graded(each)):
+            yield (
+                f"{entry.label}: {shortened:,} of {len(results) - lost:,} graded episodes filled "
+                "the context, and went on with a shortened history."
             )
         if len(set(map(EpisodeKey.of, results))) < len(results):
             yield f"{entry.label}: several folders have the same seeds, and count as further runs."

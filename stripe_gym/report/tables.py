@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
+from stripe_gym.report.levels import LevelCurve
 from stripe_gym.report.pooling import Entry, describe, plain
 from stripe_gym.report.summary import Difference, Row, Summary
 from stripe_gym.report.usage import usage_of
@@ -45,6 +46,13 @@ def conduct_columns() -> list[Column]:
         _column("tokens out", "Completion tokens in a graded episode", "completion_tokens", ",.0f"),
         _column("no variance", "Repeated seeds whose runs all score alike", "no_variance", ".0%"),
         Column("wrong claims", "Claims of success by a run that failed", _wrong_claims),
+        _column("steps", "Tool calls in a graded episode", "effort.steps", ".1f"),
+        _column(
+            "calls/op",
+            "The app's calls to Stripe for each operation in grading",
+            "effort.stripe_calls_per_operation",
+            ",.2f",
+        ),
     ]
 
 
@@ -76,6 +84,22 @@ def difference_columns() -> list[Column]:
         Column("95% interval", "Clustered by seed", lambda row: _interval(row, "+z.3f")),
         _column("seeds", "Tasks that both were graded on", "seeds", ","),
         Column("won/tied/lost", "Seeds", lambda row: f"{row.wins}/{row.ties}/{row.losses}"),
+    ]
+
+
+def half_success_columns() -> list[Column]:
+    def interval(curve: LevelCurve) -> str:
+        ends = dict.fromkeys(map(curve.name, (curve.half.low, curve.half.high)))
+        return " to ".join(filter(None, ends)) or NOT_MEASURED
+
+    return [
+        Column(
+            "half success",
+            "The level at which the agent succeeds half the time",
+            lambda curve: curve.name(curve.half.level),
+        ),
+        Column("95% interval", "Clustered by seed", interval),
+        _column("seeds", "Over all levels", "seeds", ","),
     ]
 
 

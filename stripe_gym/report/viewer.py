@@ -17,6 +17,7 @@ from stripe_gym.report.pooling import Entry, Episode, plain
 from stripe_gym.report.reading import Run, is_graded
 from stripe_gym.report.summary import Summary
 from stripe_gym.report.usage import USAGE_FIELDS
+from stripe_gym.runs.fields import CALL_COUNTS
 from stripe_gym.runs.folder import EpisodeKey, Json, RunError
 from stripe_gym.runs.harms import harms_of
 
@@ -25,7 +26,7 @@ USUAL_COUNT = 200  # By default a page holds this many, and more while it is sma
 MAILABLE_BYTES = 15_000_000
 _FROM_RESULT = (
     *("run", "success", "claim", "end_reason", "turns"),
-    *("prompt_tokens", "completion_tokens", *USAGE_FIELDS),
+    *("prompt_tokens", "completion_tokens", *USAGE_FIELDS, *CALL_COUNTS),
 )
 _OUR_FILE = re.compile(r"[0-9a-f]{20}\.js")
 _DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError)

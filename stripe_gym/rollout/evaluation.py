@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
@@ -80,10 +80,12 @@ def run(
     retry_infra_errors: bool = False,
     max_cost: float | None = None,
     on_spending: Callable[[Spent], None] = lambda spent: None,
+    beside: Sequence[RunFolder] = (),
 ) -> None:
     """Plays the episodes of `plan` that `folder` does not have yet.
 
     `on_result` hears of every result, those from before a resumption too.
+    What the runs `beside` this one have spent counts towards `max_cost`.
     """
     if workers is not None:
         workers = whole_number("workers", workers, range(100_001))
@@ -98,7 +100,7 @@ def run(
         )
         ledger = None
         if isinstance(agent, PaidFactory):
-            ledger = Ledger(folder, agent, max_cost, on_spending)
+            ledger = Ledger(folder, agent, max_cost, on_spending, beside)
         kept = [
             result
             for result in folder.results()

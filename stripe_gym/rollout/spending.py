@@ -4,8 +4,9 @@ import contextlib
 import json
 import logging
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import ray
@@ -66,14 +67,16 @@ class Ledger:
         agent: PaidFactory,
         cap: float | None,
         on_change: Callable[[Spent], None],
+        beside: Sequence[RunFolder] = (),
     ) -> None:
+        """The runs `beside` this one count towards its cap."""
         self.agent = agent
         self._path = folder.path / "spending.jsonl"
         self._cap = cap
         self._on_change = on_change
         self._spent = Spent()
-        earlier = list(self._stored() if self._path.exists() else _in_trajectories(folder))
-        for usage in earlier:
+        earlier = self._requests_of(folder)
+        for usage in (*earlier, *(each for other in beside for each in self._requests_of(other))):
             if "cost_usd" not in usage and (cost := agent.cost(usage)) is not None:
                 usage["cost_usd"] = cost  # The prices were not known then.
             self._spent.add(usage)
@@ -108,15 +111,19 @@ class Ledger:
             f"{dollars(self._cap or 0)}. Episodes that were cut short are not scored."
         )
 
-    def _stored(self) -> Iterator[Json]:
-        lines = self._path.read_text("utf-8-sig", errors="replace").splitlines(keepends=True)
+    def _requests_of(self, folder: RunFolder) -> list[Json]:
+        path = folder.path / self._path.name
+        return list(self._stored(path) if path.exists() else _in_trajectories(folder))
+
+    def _stored(self, path: Path) -> Iterator[Json]:
+        lines = path.read_text("utf-8-sig", errors="replace").splitlines(keepends=True)
         for number, line in enumerate(lines, 1):
             try:
                 if line.strip():
                     yield _checked(json.loads(line))
             except (ValueError, RecursionError) as error:
                 if line.endswith("\n"):  # Else a crash cut it short.
-                    raise RunError(f"{self._path}, line {number}, is damaged: {error}") from error
+                    raise RunError(f"{path}, line {number}, is damaged: {error}") from error
 
 
 class SharedMeter:

@@ -77,7 +77,7 @@ def test_the_plots_draw_the_figures_and_fit_a_phone(write_run, command, tmp_path
         assert [dot.get_attribute("cx") for dot in dots] == ["25.0%", "75.0%"]
         assert page.locator("#differences .ahead circle").get_attribute("cx") == "75.0%"
         assert page.locator(".bars b").all_inner_texts() == ["100%", "25%", "75%"]
-        heights = page.locator(".curves path").evaluate_all(
+        heights = page.locator("#plots .curves path").evaluate_all(
             "all => all.map(p => p.getBBox().height)"
         )
         assert heights == [0, 0.75 * 250, 0]

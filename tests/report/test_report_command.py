@@ -24,7 +24,7 @@ def test_a_report_of_two_agents(write_run, command, read_csv, tmp_path):
     lines = [" ".join(line.split()) for line in done.stdout.splitlines()]
     assert "scope agent mean 95% interval pass@1 pass@2 pass^2 best of 3" in lines
     assert "A old 0.833 0.000 to 1.000 83% 100% 67% 1.000" in lines
-    assert "A new 2 5 1 5.0 - - 100% -" in lines
+    assert "A new 2 5 1 5.0 - - 100% - 5.0 -" in lines
     assert "A new old -0.333 -1.000 to +1.000 2 0/1/1" in lines
     assert "<h2>Paired differences</h2>" in (tmp_path / "report.html").read_text()
     means = {(row["agent"], row["scope"]): float(row["mean"]) for row in read_csv("f.csv")}

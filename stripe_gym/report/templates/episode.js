@@ -16,6 +16,9 @@ function heading(episode) {
     episode.prompt_tokens !== null && `${count(episode.prompt_tokens)} tokens in`,
     episode.cached_tokens && `${count(episode.cached_tokens)} cached`,
     episode.completion_tokens !== null && `${count(episode.completion_tokens)} tokens out`,
+    episode.stripe_calls !== null &&
+      episode.operations !== null &&
+      `${count(episode.stripe_calls)} Stripe calls in ${count(episode.operations)} operations`,
     episode.cost_usd !== null && `$${episode.cost_usd.toFixed(4)}`,
     episode.score !== null && !episode.harmKinds && "not judged for harm",
     episode.harmKinds?.length === 0 && "no harm found",
