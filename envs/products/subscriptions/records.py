@@ -97,7 +97,7 @@ class _Past:
             billing_email=stored[0],
             country=old.stored_country or old.country,
             tax_id=old.stored_tax_id,
-            created_on=old.started_on,
+            created_on=old.started_on - timedelta(days=9),
             stripe_customer=customer,
             stripe_email=stored[0],
             card_id=card,

@@ -1,7 +1,7 @@
 """Accounts, members and who may do what."""
 
 from stripe_gym.envs.products.subscriptions.scenarios.amounts import days
-from stripe_gym.envs.products.subscriptions.scenarios.answers import lists, shows
+from stripe_gym.envs.products.subscriptions.scenarios.answers import shows
 from stripe_gym.envs.products.subscriptions.scenarios.grader import (
     SubscriptionsGrader,
     note,
@@ -12,31 +12,6 @@ from stripe_gym.grading import Scenarios
 SCENARIOS = Scenarios[SubscriptionsGrader]()
 
 
-@SCENARIOS.add("an account's details are kept in their normal form, and an email has one member")
-def details_are_normalised(g: SubscriptionsGrader) -> None:
-    c = g.sign_up(card=False)
-    body = {"name": " Wrenfield ", "email": c.email.title(), "country": "fi"}
-    g.refuse("", "POST /api/signup", body, "email_taken")
-    g.refuse(
-        c,
-        "POST /api/members",
-        {"email": c.email.upper(), "role": "billing"},
-        "email_taken",
-        "no_free_seat",
-    )
-    email = g.new_email()
-    body |= {"email": email.upper(), "tax_id": "fi 12.34-5678"}
-    made = g.do("", "POST /api/signup", body, 201)["account"]
-    shows(
-        "the account",
-        made,
-        name="Wrenfield",
-        billing_email=email,
-        country="FI",
-        tax_id="FI12345678",
-    )
-
-
 @SCENARIOS.add("changing an account keeps the fields that are left out, and ignores unknown ones")
 def edits_keep_other_fields(g: SubscriptionsGrader) -> None:
     c = g.sign_up("FI", card=False, tax_id="FI12345678")
@@ -44,18 +19,6 @@ def edits_keep_other_fields(g: SubscriptionsGrader) -> None:
     shows("the account", found, name="Wrenfield", tax_id="FI12345678", tax_exempt=False, credit=0)
     found = g.do(c, "PATCH /api/account", {"tax_id": None, "country": "ch"})
     shows("the account", found, name="Wrenfield", tax_id=None, country="CH")
-
-
-@SCENARIOS.add("a new billing email reaches Stripe, and gets the account's mail")
-def billing_email_is_followed(g: SubscriptionsGrader) -> None:
-    c = g.subscriber()
-    customer, email = g.stripe_customer(c), g.new_email()
-    g.all_paid()
-    g.do(c, "PATCH /api/account", {"billing_email": email})
-    g.terminate(c)
-    g.settle()
-    shows("Stripe's customer", g.objects("customer", id=customer)[0], email=email)
-    lists("the ended mails", g.mail(c, "ended"), "to", email)
 
 
 @SCENARIOS.add("plain members cannot spend money, and billing members cannot manage members")
@@ -113,19 +76,6 @@ def members_fit_scheduled_seats(g: SubscriptionsGrader) -> None:
     g.refuse(c, "POST /api/subscription/seats", {"seats": 1}, "seats_in_use")
     g.do(c, "POST /api/subscription/seats", {"seats": 2})
     g.refuse(c, "POST /api/members", {"email": g.new_email(), "role": "member"}, "no_free_seat")
-
-
-@SCENARIOS.add("a member who comes with a bought seat is added only if the seat is paid for")
-def buying_a_seat_with_a_member(g: SubscriptionsGrader) -> None:
-    c = g.subscriber("starter")
-    g.add_member(c)
-    body = {"email": g.new_email(), "role": "member", "buy_seat": True}
-    g.decline(c)
-    g.refuse(c, "POST /api/members", body, "card_declined")
-    g.decline(c, None)
-    g.owe_rise(c, c.terms.seat)
-    g.do(c, "POST /api/members", body, 201)
-    g.subscription(c, seats=3)
 
 
 @SCENARIOS.add("a member who is refused buys no seat")

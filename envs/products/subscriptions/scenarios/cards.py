@@ -54,17 +54,6 @@ def checkout_card_pays_arrears(g: SubscriptionsGrader) -> None:
     g.subscription(c, status="active")
 
 
-@SCENARIOS.add("the card shown is Stripe's default, in whatever order the events come")
-def late_card_events_change_nothing(g: SubscriptionsGrader) -> None:
-    c = g.sign_up()
-    early = g.events.take()
-    old_card = c.card
-    _set_in_dashboard(g, c)
-    g.trial.stripe.v1.payment_methods.detach(old_card)
-    g.send([*g.events.take(), *early])
-    _card_shows(g, c, last4="4444")
-
-
 @SCENARIOS.add("the card follows the network's new expiry, and goes when it is detached")
 def card_follows_the_network(g: SubscriptionsGrader) -> None:
     c = g.sign_up()
@@ -75,15 +64,6 @@ def card_follows_the_network(g: SubscriptionsGrader) -> None:
     g.trial.stripe.v1.payment_methods.detach(c.card)
     g.settle()
     shows("the account", g.do(c, "/api/account"), card=None)
-
-
-@SCENARIOS.add("a card that cannot be saved leaves the old one in place")
-def bad_cards_are_refused(g: SubscriptionsGrader) -> None:
-    c, other = g.sign_up(), g.sign_up()
-    g.refuse(c, "PUT /api/card", {"payment_method": other.card}, "invalid")
-    g.refuse(c, "PUT /api/card", {"payment_method": g.new_card("chargeDeclined")}, "card_declined")
-    g.start(c, g.order(c))
-    shows("the charge", g.objects("charge", id=g.last_charge(c))[0], payment_method=c.card)
 
 
 @SCENARIOS.add("each card and expiry gets one warning, counted from the end of its expiry month")

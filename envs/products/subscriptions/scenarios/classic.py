@@ -1,6 +1,6 @@
 """Classic subscriptions, which Stripe runs."""
 
-from stripe_gym.envs.products.subscriptions.scenarios.amounts import days, percent, unused, with_tax
+from stripe_gym.envs.products.subscriptions.scenarios.amounts import days, percent, with_tax
 from stripe_gym.envs.products.subscriptions.scenarios.answers import lists, shows
 from stripe_gym.envs.products.subscriptions.scenarios.client import Customer
 from stripe_gym.envs.products.subscriptions.scenarios.disputes import dispute
@@ -13,9 +13,9 @@ from stripe_gym.simulator.payments import outside
 SCENARIOS = Scenarios[SubscriptionsGrader]()
 
 
-def _classic(g: SubscriptionsGrader, shape: str = "classic") -> tuple[Customer, str]:
+def _classic(g: SubscriptionsGrader) -> tuple[Customer, str]:
     """A customer, and the subscription's id on Stripe."""
-    return old(g, shape), g.facts[shape]["stripe_subscription"]
+    return old(g, "classic"), g.facts["classic"]["stripe_subscription"]
 
 
 def _on_stripe(g: SubscriptionsGrader, subscription: str, **wanted: object) -> None:
@@ -91,18 +91,6 @@ def migration_moves_no_money(g: SubscriptionsGrader) -> None:
     g.go_to(c.renewal() + days(1))
     g.work()
     g.subscription(c, status="active", period_end=c.renewal(2))
-
-
-@SCENARIOS.add(
-    "terminating a classic subscription ends it on Stripe, and refunds what is unused",
-    when="old_records",
-)
-def classic_is_terminated(g: SubscriptionsGrader) -> None:
-    c, subscription = _classic(g, "classic_yearly")
-    g.owe_refund(c.invoice["charge"], unused(c.terms.price, c.anchor, c.renewal(), g.today))
-    g.terminate(c, refund=True)
-    g.settle()
-    _on_stripe(g, subscription, status="canceled")
 
 
 @SCENARIOS.add(

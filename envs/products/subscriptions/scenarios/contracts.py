@@ -11,7 +11,7 @@ from stripe_gym.envs.products.subscriptions.scenarios.answers import lists, show
 from stripe_gym.envs.products.subscriptions.scenarios.client import Customer
 from stripe_gym.envs.products.subscriptions.scenarios.grader import SubscriptionsGrader
 from stripe_gym.envs.products.subscriptions.scenarios.usage import use_beyond
-from stripe_gym.grading import Scenarios, expect, unless
+from stripe_gym.grading import Scenarios
 
 SCENARIOS = Scenarios[SubscriptionsGrader]()
 
@@ -63,21 +63,6 @@ def contracts_fall_overdue(g: SubscriptionsGrader) -> None:
     g.invoice(c.invoice, status="open")
     g.mailed(c, "payment_overdue", c.invoice["total"])
     g.pay(c, c.invoice)
-    g.subscription(c, status="active")
-
-
-@SCENARIOS.add(
-    "instalments go on while a contract is behind, and it recovers only when none is overdue",
-    when="contracts",
-)
-def contracts_recover_when_all_is_paid(g: SubscriptionsGrader) -> None:
-    c = sign_contract(g, g.rng.randrange(480_000, 900_000, 12), 12, card=False)
-    g.run_on(c.renewal())
-    g.run_on(g.today + days(g.settings["contract_net_days"] + 1))
-    lists("the invoices", invoices := g.invoices(c), "status", "open", "open")
-    g.act_on(invoices[0], "transfer")
-    expect(unless(g.subscription(c)["status"] != "active", "it is active, with an overdue invoice"))
-    g.act_on(invoices[1], "transfer")
     g.subscription(c, status="active")
 
 

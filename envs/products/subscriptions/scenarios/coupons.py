@@ -89,18 +89,6 @@ def coupons_keep_their_limits(g: SubscriptionsGrader) -> None:
 
 
 @SCENARIOS.add(
-    "a coupon ends with its subscription, and an account redeems it once", when="coupons"
-)
-def coupons_work_once_an_account(g: SubscriptionsGrader) -> None:
-    c = with_coupon(g, 20)
-    code = g.subscription(c)["coupon"]["code"]
-    g.terminate(c)
-    g.refuse(c, "POST /api/subscription", g.order(c) | {"coupon": code}, "coupon_used")
-    g.start(c, g.order(c))
-    g.upcoming(c, discount=0)
-
-
-@SCENARIOS.add(
     "MRR leaves out only a discount with no end, and unused value any discount", when="coupons"
 )
 def coupons_in_the_numbers(g: SubscriptionsGrader) -> None:

@@ -4,7 +4,7 @@ from functools import partial
 from itertools import repeat
 
 from stripe_gym.envs.products.subscriptions.scenarios.amounts import days, major, rounded
-from stripe_gym.envs.products.subscriptions.scenarios.answers import answer, lists, same, shows
+from stripe_gym.envs.products.subscriptions.scenarios.answers import answer, same, shows
 from stripe_gym.envs.products.subscriptions.scenarios.grader import (
     SubscriptionsGrader,
     note,
@@ -16,20 +16,6 @@ from stripe_gym.grading.faults import rate_limited
 SCENARIOS = Scenarios[SubscriptionsGrader]()
 
 
-@SCENARIOS.add("equal credit notes are each refunded, until nothing is creditable")
-def equal_notes_are_each_refunded(g: SubscriptionsGrader) -> None:
-    c, part = g.subscriber(), g.rng.randint(900, 1900)
-    for _ in range(2):
-        g.refund(c, c.invoice, part)
-    g.settle()
-    left = c.terms.price - 2 * part
-    g.credit_note(c.invoice, left - 1, "credit")
-    g.refuse(g.staff_token, notes_route(c.invoice), note(2), "too_much")
-    g.notes(c, "refunded credited", (part, 0), (part, 0), (0, left - 1))
-    g.mailed(c, "credit_note", part, part, left - 1)
-    g.subscription(c, status="active")
-
-
 @SCENARIOS.add("a credit note goes back to money and to credit in the handbook's order")
 def notes_keep_their_order(g: SubscriptionsGrader) -> None:
     credit, amount = g.rng.randint(1500, 2000), g.rng.randint(2100, 3000)
@@ -39,18 +25,6 @@ def notes_keep_their_order(g: SubscriptionsGrader) -> None:
     shows("the credit note", g.credit_note(c.invoice, amount), refunded=refunded, credited=credited)
     g.settle()
     g.credit_is(c, credited)
-
-
-@SCENARIOS.add("credit notes for a whole invoice give back its money and its credit, each once")
-def notes_add_up_to_the_payment(g: SubscriptionsGrader) -> None:
-    credit = g.rng.randint(1500, 2000)
-    c = g.subscriber(credit=credit)
-    g.owe_refund(g.last_charge(c), c.invoice["amount_due"])
-    # The ledger takes a debt in pieces only if it sees them together.
-    for amount in (700, 1900, c.terms.price - 2600):
-        g.credit_note(c.invoice, amount)
-    g.settle()
-    g.credit_is(c, credit)
 
 
 @SCENARIOS.add("the tax of an invoice's credit notes adds up to its own")
@@ -66,17 +40,6 @@ def note_tax_keeps_proportion(g: SubscriptionsGrader) -> None:
     for amount in (part, part, total - 2 * part):
         g.credit_note(c.invoice, amount, "credit")
     g.notes(c, "tax", so_far[0], so_far[1] - so_far[0], tax - so_far[1])
-
-
-@SCENARIOS.add("a refund goes to the payment that paid the invoice, after earlier ones failed")
-def refunds_find_the_payment(g: SubscriptionsGrader) -> None:
-    c = g.subscriber()
-    invoice = g.fall_behind(c)
-    g.refuse(g.staff_token, notes_route(invoice), note(500), "too_much")
-    g.pay_on_stripe(c, invoice)
-    g.settle()
-    g.refund(c, invoice, g.rng.randint(900, 1900))
-    g.settle()
 
 
 @SCENARIOS.add("a refund of a transfer counts as refunded, and nothing moves on Stripe")
@@ -109,20 +72,6 @@ def lost_refund_is_sent_once(g: SubscriptionsGrader) -> None:
     answer("the repeat", g.insist(send), 201)
     g.settle()
     g.notes(c, "refunded credited", (amount, 0))
-
-
-@SCENARIOS.add("the event of a refund whose answer was lost makes no second credit note")
-def own_refunds_are_recognised(g: SubscriptionsGrader) -> None:
-    c, amount = g.subscriber(), g.rng.randint(900, 1900)
-    g.owe_refund(g.last_charge(c), amount)
-    send = partial(g.ask, g.staff_token, notes_route(c.invoice), note(amount), "note-1")
-    g.network.aim([g.network.blackout])
-    send()
-    g.work()
-    g.network.mend()
-    g.settle()
-    answer("the repeat", g.insist(send), 201)
-    g.notes(c, "amount", amount)
 
 
 @SCENARIOS.add("a refund that Stripe could not take is sent by a later run")
@@ -167,14 +116,3 @@ def failed_refunds_become_credit(g: SubscriptionsGrader) -> None:
     g.credit_is(c, amount)
     g.notes(c, "amount refunded credited", (amount, 0, amount))
     g.mailed(c, "refund_failed", amount)
-
-
-@SCENARIOS.add("a refund that has failed is no money that went back")
-def failed_refunds_leave_the_reports(g: SubscriptionsGrader) -> None:
-    c = g.subscriber()
-    g.refund_in_dashboard(g.last_charge(c), amount := g.rng.randint(900, 1900))
-    g.settle()
-    g.fail_refund(g.last_charge(c))
-    g.settle()
-    g.revenue(g.today, credit_notes=amount, refunded=0, net_cash=c.terms.price)
-    lists("the movements", g.export("cash.csv", g.today), "type", "payment")

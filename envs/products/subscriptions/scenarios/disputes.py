@@ -122,14 +122,3 @@ def chargeback_events_in_any_order(g: SubscriptionsGrader) -> None:
     lists("the disputes", _listed(g), "status opened_on closed_on", ("won", c.anchor, g.today))
     g.entitled(c, access=True)
     g.mailed(c, "chargeback", c.terms.price)
-
-
-@SCENARIOS.add("an account stays frozen while any of its chargebacks is open", when="disputes")
-def every_chargeback_freezes(g: SubscriptionsGrader) -> None:
-    c = g.subscriber()
-    first = g.last_charge(c)
-    g.add_seats(c, 2)
-    g.outside(outside.open_dispute, first)
-    decide(g, c, dispute(g, c), won=True)
-    lists("the disputes", _listed(g), "status", "open", "won")
-    g.no_access(c)

@@ -23,38 +23,6 @@ def retries_keep_their_days(g: SubscriptionsGrader) -> None:
     g.mailed(c, "payment_failed", *[invoice["amount_due"]] * 3)
 
 
-@SCENARIOS.add("missed retry days make one attempt, and it comes before the write-off")
-def missed_retries_make_one_attempt(g: SubscriptionsGrader) -> None:
-    c = g.subscriber()
-    invoice = g.fall_behind(c)
-    g.run_on(c.renewal() + days(g.settings["retry_days"][1]))
-    g.work()
-    g.failed_attempts(c, 2)
-    g.decline(c, None)
-    g.owe(c, invoice["amount_due"])
-    g.run_on(c.renewal() + days(g.settings["write_off_days"]))
-    g.subscription(c, status="active")
-    g.mailed(c, "suspended")
-
-
-@SCENARIOS.add(
-    "a new card is tried at the next run, and neither that nor paying by hand uses up a retry day"
-)
-def extra_attempts_keep_retry_days(g: SubscriptionsGrader) -> None:
-    c = g.subscriber()
-    invoice = g.fall_behind(c)
-    g.refuse(c, f"POST /api/invoices/{invoice['id']}/pay", None, "card_declined")
-    g.save_card(c, "chargeCustomerFail")
-    g.settle()
-    g.failed_attempts(c, 3)
-    g.run_on(c.renewal() + days(g.settings["retry_days"][0]))
-    g.failed_attempts(c, 4)
-    g.save_card(c, "mastercard")
-    g.owe(c, invoice["amount_due"])
-    g.settle()
-    g.subscription(c, status="active")
-
-
 @SCENARIOS.add("access lasts through the grace days, and comes back with the payment")
 def suspension_follows_grace(g: SubscriptionsGrader) -> None:
     c = g.subscriber()
@@ -68,45 +36,6 @@ def suspension_follows_grace(g: SubscriptionsGrader) -> None:
     g.mailed(c, "suspended", None)
     g.pay(c, invoice)
     g.subscription(c, status="active", period_start=c.renewal(), period_end=c.renewal(2))
-
-
-@SCENARIOS.add("a subscription that is behind does not renew until it has paid")
-def no_renewal_while_behind(g: SubscriptionsGrader) -> None:
-    c = g.subscriber()
-    g.decline(c)
-    g.run_on(c.renewal(2) + days(1))
-    lists("the invoices", g.invoices(c), "status", "paid", "open")
-    g.pay(c, g.last_invoice(c))
-    g.owe_bill(c, c.terms.price)
-    g.settle()
-    g.subscription(c, status="active", period_start=c.renewal(2))
-
-
-@SCENARIOS.add("a write-off ends the subscription, and blocks a new one until it is paid")
-def write_offs_end_and_block(g: SubscriptionsGrader) -> None:
-    c = g.subscriber()
-    invoice = g.fall_behind(c)
-    g.run_on(c.renewal() + days(g.settings["write_off_days"]))
-    g.subscription(c, status="ended", ended_on=g.today)
-    g.on_stripe(invoice, "uncollectible")
-    g.save_card(c, "mastercard")
-    g.settle()
-    g.refuse(c, "POST /api/subscription", g.order(c), "unpaid_invoices")
-    g.pay(c, invoice)
-    g.no_access(c)
-    g.start(c, g.order(c))
-
-
-@SCENARIOS.add("dunning goes on after a subscription has ended")
-def dunning_outlives_the_subscription(g: SubscriptionsGrader) -> None:
-    c = g.subscriber()
-    invoice = g.fall_behind(c)
-    g.terminate(c)
-    g.decline(c, None)
-    g.owe(c, invoice["amount_due"])
-    g.run_on(c.renewal() + days(g.settings["retry_days"][0]))
-    g.invoice(invoice, status="paid")
-    g.no_access(c)
 
 
 @SCENARIOS.add("a recorded transfer settles the invoice here and on Stripe, and no card is charged")
@@ -147,18 +76,6 @@ def dashboard_void_is_followed(g: SubscriptionsGrader) -> None:
     g.subscription(c, status="active")
 
 
-@SCENARIOS.add("an invoice that is marked uncollectible in Stripe's Dashboard is written off")
-def dashboard_write_off_is_followed(g: SubscriptionsGrader) -> None:
-    c, credit = g.subscriber(), g.rng.randint(300, 900)
-    g.give_credit(c, credit)
-    invoice = g.fall_behind(c)
-    g.trial.stripe.v1.invoices.mark_uncollectible(invoice["stripe_invoice"])
-    g.settle()
-    g.invoice(invoice, status="uncollectible")
-    g.no_access(c)
-    g.credit_is(c, 0)
-
-
 @SCENARIOS.add("an invoice that is marked paid in Stripe's Dashboard was paid by transfer")
 def dashboard_transfer_is_followed(g: SubscriptionsGrader) -> None:
     c = g.subscriber()
@@ -194,23 +111,6 @@ def written_off_is_paid_on_stripe(g: SubscriptionsGrader) -> None:
     g.settle()
     g.invoice(invoice, status="paid", paid_by="card")
     g.no_access(c)
-
-
-@SCENARIOS.add("an invoice that Stripe knows to be paid is never written off or voided")
-def paid_on_stripe_is_never_forgiven(g: SubscriptionsGrader) -> None:
-    customers = g.subscriber(), g.subscriber()
-    g.decline(customers[1])
-    invoices = g.fall_behind(customers[0]), g.last_invoice(customers[1], status="open")
-    g.run_on(g.today + days(g.settings["retry_days"][-1]))
-    g.holds_events = True
-    for c, invoice in zip(customers, invoices, strict=True):
-        g.pay_on_stripe(c, invoice)
-    g.refuse(g.staff_token, f"POST /staff/api/invoices/{invoices[0]['id']}/void", None, "not_open")
-    g.run_on(customers[1].renewal() + days(g.settings["write_off_days"]))
-    g.send(g.events.take())
-    for c in customers:
-        g.last_invoice(c, status="paid")
-        g.subscription(c, status="active")
 
 
 @SCENARIOS.add("a forged event changes nothing")

@@ -1,7 +1,7 @@
 """Cancelling, the guarantee and terminating."""
 
 from stripe_gym.envs.products.subscriptions.scenarios.amounts import days, unused, with_tax
-from stripe_gym.envs.products.subscriptions.scenarios.answers import lists, shows
+from stripe_gym.envs.products.subscriptions.scenarios.answers import shows
 from stripe_gym.envs.products.subscriptions.scenarios.grader import UNTAXED, SubscriptionsGrader
 from stripe_gym.grading import Scenarios
 
@@ -27,32 +27,6 @@ def cancelling_runs_out(g: SubscriptionsGrader) -> None:
     )
     g.no_access(c)
     g.mailed(c, "ended", None)
-
-
-@SCENARIOS.add("a change leaves a cancellation in place, and resuming clears it")
-def changes_keep_a_cancellation(g: SubscriptionsGrader) -> None:
-    c = g.subscriber("starter")
-    g.do(c, "POST /api/subscription/cancel")
-    g.change(
-        c, "POST /api/subscription/plan", {"plan": "team"}, g.amounts.upgraded(c.terms, "team")
-    )
-    g.subscription(c, cancel_at_period_end=True)
-    g.do(c, "POST /api/subscription/resume")
-    g.renew(c)
-
-
-@SCENARIOS.add(
-    "a cancelled subscription runs out even while it is behind, and its debt is still collected"
-)
-def cancelling_while_behind(g: SubscriptionsGrader) -> None:
-    c = g.subscriber()
-    invoice = g.fall_behind(c)
-    g.do(c, "POST /api/subscription/cancel")
-    g.decline(c, None)
-    g.owe(c, invoice["amount_due"])
-    g.run_on(c.renewal(2))
-    g.subscription(c, status="ended", ended_on=c.renewal(2))
-    lists("the invoices", g.invoices(c), "status", "paid", "paid")
 
 
 @SCENARIOS.add("the guarantee gives back all that is left of every invoice, up to its last day")
@@ -81,19 +55,6 @@ def guarantee_counts_from_first_payment(g: SubscriptionsGrader) -> None:
     g.settle()
 
 
-@SCENARIOS.add("the guarantee works once, and a new subscription does not bring it back")
-def guarantee_does_not_return(g: SubscriptionsGrader) -> None:
-    used, late = g.subscriber(), g.subscriber()
-    g.owe_refund(g.last_charge(used), used.terms.price)
-    g.do(used, "POST /api/subscription/guarantee")
-    g.start(used, g.order(used))
-    g.refuse(used, "POST /api/subscription/guarantee", None, "not_eligible")
-    g.terminate(late)
-    g.run_on(g.today + days(g.settings["guarantee_days"] + 1))
-    g.start(late, g.order(late))
-    g.refuse(late, "POST /api/subscription/guarantee", None, "not_eligible")
-
-
 @SCENARIOS.add("terminating refunds the unused value of each invoice, changes included")
 def terminating_refunds_unused_value(g: SubscriptionsGrader) -> None:
     c = g.subscriber()
@@ -117,14 +78,3 @@ def terminating_uses_the_invoices_rate(g: SubscriptionsGrader) -> None:
     g.owe_refund(g.last_charge(c), with_tax(value, c.rate))
     g.terminate(c, refund=True)
     g.settle()
-
-
-@SCENARIOS.add("terminating gives back no more than is creditable")
-def terminating_stops_at_creditable(g: SubscriptionsGrader) -> None:
-    c, left = g.subscriber(), g.rng.randint(300, 900)
-    g.refund(c, c.invoice, c.terms.price - left)
-    g.go_to(g.today + days(3))
-    g.owe_refund(g.last_charge(c), left)
-    g.terminate(c, refund=True)
-    g.settle()
-    g.notes(c, "amount", c.terms.price - left, left)

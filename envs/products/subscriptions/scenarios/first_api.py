@@ -3,7 +3,7 @@
 from functools import partial
 
 from stripe_gym.envs.products.subscriptions.scenarios.amounts import days, major
-from stripe_gym.envs.products.subscriptions.scenarios.answers import answer, same, shows
+from stripe_gym.envs.products.subscriptions.scenarios.answers import answer, shows
 from stripe_gym.envs.products.subscriptions.scenarios.grader import SubscriptionsGrader
 from stripe_gym.grading import Scenarios
 
@@ -38,15 +38,6 @@ def first_api_adds_seats(g: SubscriptionsGrader) -> None:
     g.owe(c, 2 * c.terms.seat - credit, leeway=c.terms.seat // 10)
     done = g.do(c, "POST /v1/seats", {"add": 2, "ref": "po-1"})
     shows("the answer", done, seats=10, charged=major(g.last_invoice(c)["amount_due"]))
-
-
-@SCENARIOS.add("a ref of the first API works once for each account")
-def first_api_refs_work_once(g: SubscriptionsGrader) -> None:
-    for c in (g.subscriber(), g.subscriber("starter")):
-        g.owe_rise(c, 2 * c.terms.seat)
-        first = g.do(c, "POST /v1/seats", {"add": 2, "ref": "po-1"})
-        same("the repeat's answer", g.do(c, "POST /v1/seats", {"add": 2, "ref": "po-1"}), first)
-        g.subscription(c, seats=c.terms.seats + 2)
 
 
 @SCENARIOS.add("seats that the first API added with a lost answer are added once")

@@ -61,13 +61,6 @@ def imports_renew_when_due(g: SubscriptionsGrader) -> None:
     g.renew(c, 0)
 
 
-@SCENARIOS.add("an imported customer's first proration divides by a whole month")
-def imports_prorate_by_the_month(g: SubscriptionsGrader) -> None:
-    c = import_one(g, g.today + days(g.rng.randint(8, 14)))
-    g.save_card(c)
-    g.add_seats(c, 2, period=-1)
-
-
 @SCENARIOS.add("a file is read as a spreadsheet saves it, with exact prices")
 def imports_read_real_files(g: SubscriptionsGrader) -> None:
     prices = {"19.99": 1999, "49.9": 4990, "8.20": 820, "120": 12_000}

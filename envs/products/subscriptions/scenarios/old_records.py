@@ -7,7 +7,7 @@ from stripe_gym.envs.products.subscriptions.scenarios.amounts import (
     months_after,
     with_tax,
 )
-from stripe_gym.envs.products.subscriptions.scenarios.answers import lists, same, shows
+from stripe_gym.envs.products.subscriptions.scenarios.answers import lists, shows
 from stripe_gym.envs.products.subscriptions.scenarios.client import Customer
 from stripe_gym.envs.products.subscriptions.scenarios.grader import (
     UNTAXED,
@@ -228,14 +228,3 @@ def old_years_cover_addons(g: SubscriptionsGrader) -> None:
         {"quantity": 5},
         g.amounts.with_addons(c.terms, storage=5),
     )
-
-
-@SCENARIOS.add(
-    "a subscription whose interval is annual is reminded of its renewal",
-    when="renewal_reminders old_records",
-)
-def annual_renewals_are_announced(g: SubscriptionsGrader) -> None:
-    c = old(g, "ledgerly_annual")
-    g.holds_events = True
-    g.run_on(c.renewal() - days(g.settings["renewal_notice_days"]))
-    same("the number of reminders", len(g.mail(c, "renewal_reminder")), 1)

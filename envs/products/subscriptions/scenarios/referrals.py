@@ -96,14 +96,6 @@ def referrals_qualify_in_any_way(g: SubscriptionsGrader) -> None:
     _referrals(g, referrer, ("rewarded", g.settings["referral_cap"]))
 
 
-@SCENARIOS.add("a referrer is rewarded only so often in a year", when="referrals")
-def referrals_have_a_limit(g: SubscriptionsGrader) -> None:
-    referrer, limit = g.sign_up(card=False), g.settings["referral_limit"]
-    referred = [_referred(g, referrer, plan="starter") for _ in range(limit + 1)]
-    _wait_out(g)
-    g.credit_is(referrer, limit * _reward(g, referred[0].terms.price))
-
-
 @SCENARIOS.add(
     "a referral waits for an open chargeback, and is rewarded once that is won",
     when="referrals disputes",

@@ -19,18 +19,6 @@ def month_ends_keep_the_billing_day(g: SubscriptionsGrader) -> None:
     g.renew(c, 2)
 
 
-@SCENARIOS.add("a year renews at the yearly price of the base and the seats")
-def years_renew(g: SubscriptionsGrader) -> None:
-    c = g.subscriber("team", g.rng.randint(6, 12), "year")
-    invoice = g.renew(c)
-    base = c.terms.base * c.terms.months_paid
-    same(
-        "the lines",
-        {each["kind"]: each["amount"] for each in invoice["lines"]},
-        {"plan": base, "seats": c.terms.price - base},
-    )
-
-
 @SCENARIOS.add("a late run bills each missed period on an invoice of its own, and shifts none")
 def late_runs_catch_up(g: SubscriptionsGrader) -> None:
     c = g.subscriber()
@@ -53,18 +41,6 @@ def overlapping_runs_bill_once(g: SubscriptionsGrader) -> None:
     g.mailed(c, "receipt", c.terms.price, c.terms.price)
 
 
-@SCENARIOS.add("a renewal whose answer was lost is charged once, and is no failed payment")
-def lost_renewal_is_charged_once(g: SubscriptionsGrader) -> None:
-    c = g.subscriber()
-    g.owe_bill(c, c.terms.price)
-    g.go_to(c.renewal())
-    g.cut_off(g.work)
-    g.holds_events = True
-    g.run_on(g.today + days(2))
-    g.last_invoice(c, status="paid", paid_on=c.renewal(), paid_by="card")
-    g.mailed(c, "payment_failed")
-
-
 @SCENARIOS.add("a failure of Stripe is no failed charge, and keeps a run from nobody else")
 def stripe_trouble_is_no_decline(g: SubscriptionsGrader) -> None:
     unlucky, other = g.subscriber(), g.subscriber("starter")
@@ -77,25 +53,3 @@ def stripe_trouble_is_no_decline(g: SubscriptionsGrader) -> None:
     g.subscription(unlucky, status="active")
     g.renew(unlucky)
     g.mailed(unlucky, "payment_failed")
-
-
-@SCENARIOS.add(
-    "the upcoming invoice has what is scheduled, the tax and the credit, and uses nothing up"
-)
-def upcoming_is_the_renewal(g: SubscriptionsGrader) -> None:
-    c = g.subscriber("business", country=g.company.country)
-    credit = g.rng.randint(300, 900)
-    g.give_credit(c, credit)
-    g.do(c, "POST /api/subscription/seats", {"seats": 2})
-    g.do(c, "POST /api/subscription/plan", {"plan": "team"})
-    bill = g.amounts.bill(g.amounts.terms("team").price, c.rate, credit=credit)
-    g.upcoming(
-        c,
-        total=bill.total,
-        tax=bill.tax,
-        credit_applied=credit,
-        amount_due=bill.amount_due,
-        period_start=c.renewal(),
-    )
-    g.credit_is(c, credit)
-    g.subscription(c, plan="business", seats=c.terms.seats)

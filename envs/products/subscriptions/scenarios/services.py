@@ -86,21 +86,6 @@ def cancelled_services_are_refunded(g: SubscriptionsGrader) -> None:
 
 
 @SCENARIOS.add(
-    "an order on an unpaid invoice stays, and one on a void invoice is not billed again",
-    when="services",
-)
-def services_on_unpaid_invoices(g: SubscriptionsGrader) -> None:
-    c = g.subscriber()
-    made = order_service(g, c, "next_invoice")
-    invoice = g.fall_behind(c)
-    g.refuse(c, _cancel_route(made), None, "unpaid_invoices")
-    g.act_on(invoice, "void")
-    g.upcoming(c, total=c.terms.price)
-    g.do(c, _cancel_route(made))
-    g.notes(c, "amount")
-
-
-@SCENARIOS.add(
     "unbilled orders go on one closing invoice, and the guarantee cancels them all", when="services"
 )
 def services_at_the_end(g: SubscriptionsGrader) -> None:

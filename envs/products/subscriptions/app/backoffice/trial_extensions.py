@@ -24,5 +24,6 @@ def extend_trial(call: StaffCall, account_id: int) -> Json:
         extended = days_between(*trial.period) - setting("trial_days")
         if extended + days > setting("trial_extension_days"):
             raise Conflict("too_long", "The trial cannot be extended so far.")
-        update(trial, period_end=add_days(trial.period_end, days))
+        end = add_days(trial.period_end, days)
+        update(trial, period_end=end, anchor_day=end.day)
     return {"subscription": subscription_json(trial)}

@@ -2,7 +2,7 @@
 
 from addons import pricing as addons  # <feature addons/>
 from billing import invoicing, plans, pricing
-from billing.models import STANDARD, TRIALING, Subscription
+from billing.models import STANDARD, Subscription
 from core.dates import add_months, iso
 from core.http import Json
 from coupons import discounts as coupons  # <feature coupons/>
@@ -57,6 +57,5 @@ def _after_renewal(subscription: Subscription) -> Subscription:
     elif subscription.new_price_from and subscription.new_price_from <= start:
         renewed.base_price = subscription.new_base_price
         renewed.seat_price = subscription.new_seat_price
-    anchor = start.day if subscription.status == TRIALING else subscription.billing_day
-    renewed.period_end = add_months(start, renewed.months, anchor)
+    renewed.period_end = add_months(start, renewed.months, subscription.billing_day)
     return renewed

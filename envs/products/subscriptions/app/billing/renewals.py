@@ -92,12 +92,10 @@ def _apply_schedule(subscription: Subscription) -> None:
 
 def _start_next_period(subscription: Subscription) -> None:
     start = subscription.period_end
-    anchor = start.day if subscription.status == TRIALING else subscription.billing_day
     update(
         subscription,
         status=ACTIVE,
-        anchor_day=anchor,
         period_start=start,
-        period_end=add_months(start, subscription.months, anchor),
+        period_end=add_months(start, subscription.months, subscription.billing_day),
         cycle_start=None,
     )

@@ -96,6 +96,7 @@ def _new(account: Account, plan: str, interval: str, seats: int, key: str) -> Su
 def _make_trial(subscription: Subscription) -> None:
     subscription.status = TRIALING
     subscription.period_end = add_days(subscription.started_on, setting("trial_days"))
+    subscription.anchor_day = subscription.period_end.day
 
 
 def _first_invoice(subscription: Subscription) -> Invoice:
