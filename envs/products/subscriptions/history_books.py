@@ -1,4 +1,4 @@
-"""The handbook's rules for one account's invoices, credit and money, as a random history's model."""
+"""The handbook's rules for one account's invoices, credit and money: half of a history's model."""
 
 from dataclasses import dataclass, field
 from datetime import date
