@@ -148,7 +148,7 @@ class Model:
         self._unsell(sale, self.settings["cancel_fee"] * has_fee)
         is_last = all(each.status == "cancelled" for each in purchase.sales)
         fees = purchase.order.returned_fees * is_last
-        self.totals.subtract(tax=sale.parcel.tax, buyer_fees=fees)
+        self.totals.update(tax=-sale.parcel.tax, buyer_fees=-fees)
         self.refund(sale, min(sale.parcel.total + fees, purchase.left))
 
     def cancel_unshipped(self, sales: list[Sale]) -> None:
