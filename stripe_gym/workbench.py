@@ -39,15 +39,15 @@ class Workbench:
     ) -> None:
         self.account = account
         self.sandbox = Sandbox(self._dial, limits, account.now, started, app, packages)
-        self._sender = WebhookSender(account, self.sandbox)
-        self._commands = StripeCommands(account, self.sandbox, self._sender)
-        self.gateway = Gateway(account, private_accounts, sites or {}, self._sender.wake)
+        self.sender = WebhookSender(account, self.sandbox)
+        self._commands = StripeCommands(account, self.sandbox, self.sender)
+        self.gateway = Gateway(account, private_accounts, sites or {}, self.sender.wake)
         self._settled = True
         self.staging: Staging | None = None
 
     def open_staging(self, jobs: Sequence[str], stored: Json) -> None:
         """Lets the sandbox's `staging` command work. A grader's sandbox must never have that."""
-        parts = self.account, self.sandbox, self._sender
+        parts = self.account, self.sandbox, self.sender
         self.staging = Staging(*parts, self._advance, jobs, stored)
         self._commands.staging = self.staging.serve
         self.gateway.interceptor = self.staging.trouble.carry
@@ -76,7 +76,7 @@ class Workbench:
 
         def copied() -> tuple[Account, Json]:
             account = self.account.copy()
-            for endpoint_id in self._sender.relays:
+            for endpoint_id in self.sender.relays:
                 if endpoint := account.find(ENDPOINT, endpoint_id):
                     account.delete(endpoint)
             return account, self.staging.to_json() if self.staging else {}
@@ -100,18 +100,18 @@ class Workbench:
     async def _stop_sending(self) -> None:
         if self.staging:
             self.staging.trouble.stop()
-        await self._sender.stop()
+        await self.sender.stop()
 
     async def _advance(self, seconds: int) -> None:
         # The sandbox's clock goes first, or a webhook could be signed by the old one.
         now = self.account.now + seconds
         await self.sandbox.set_time(now)
         self.account.now = now
-        self._sender.renew()
+        self.sender.renew()
 
     async def _settle(self, within: int) -> bool:
         end = self.account.now + within
-        while await self._sender.settle():
+        while await self.sender.settle():
             due = next_due(self.account)
             if due is None or due > end:
                 return True

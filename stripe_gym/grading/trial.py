@@ -74,7 +74,7 @@ class Trial:
             sites, allowance = self._bench.gateway.sites, Allowance()
             sites |= {host: partial(allowance.answer, site) for host, site in sites.items()}
             sites |= {host: partial(self._meter.answer, sites[host]) for host in API_HOSTS}
-            self._bench._sender.after_each = lambda *_: self._meter.add_operations()
+            self._bench.sender.after_each = lambda *_: self._meter.add_operations()
             self.waiter = Waiter(self._sandbox, lambda: self._bench.gateway.requests)
             account.own_faults = current_try().simulator_faults
             self._sandbox.unpack(workspace)
