@@ -20,6 +20,8 @@ _TASKS = {
     "StripeTriage-v0": "stripe_gym.envs.triage.task:TriageTask",
     "StripeKeyScopes-v0": "stripe_gym.envs.key_scopes.task:KeyScopesTask",
     "StripeRetries-v0": "stripe_gym.envs.retries.task:RetriesTask",
+    "StripeRepair-v0": "stripe_gym.envs.repair.task:RepairTask",
+    "StripeFeature-v0": "stripe_gym.envs.feature.task:FeatureTask",
 }
 
 

@@ -2,6 +2,7 @@
 
 import itertools
 import random
+from functools import cache
 from typing import NamedTuple
 
 from stripe_gym.envs.products.installation import Installation
@@ -60,6 +61,7 @@ class FeatureTask(ProductTask):
         )
 
 
+@cache
 def _sets(product: Product, split: str, level: Level) -> list[tuple[Feature, ...]]:
     """In a fixed order, so that consecutive seeds use them all before one comes again."""
     sets = [

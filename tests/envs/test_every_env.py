@@ -238,7 +238,7 @@ def test_each_starting_file_fits_in_one_read(env_id):
 def test_it_is_described(env_id):
     task = load_task(task_of(env_id))
     assert task.__doc__
-    assert task.category in ("backend", "full-stack", "gym", "production")
+    assert task.category in ("backend", "full-stack", "gym", "production", "product")
 
 
 @pytest.mark.acceptance
