@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from stripe_gym.envs.products.faults import Fault
 from stripe_gym.envs.products.installation import Installation
+from stripe_gym.envs.products.scoring import asked_for
 from stripe_gym.envs.products.task import ProductTask, level_of, product_of
 from stripe_gym.instance import Instance
 
@@ -63,6 +64,7 @@ class RepairTask(ProductTask):
             tickets=[sound.render(each.ticket) for each in reported],
             count=len(faults) if level.says_how_many else 0,
             file=faults[0].paths[0] if number == 1 else "",
+            rule=asked_for(self.installation)[0].requirement.name if number == 1 else "",
         )
 
 
