@@ -23,6 +23,7 @@ from stripe_gym.envs.products.marketplace.scenarios import (
     returns,
     shipping,
     small_features,
+    support,
     tips,
     vouchers,
     wallet,
@@ -42,6 +43,7 @@ _CORE = (
     payouts,
     disputes,
     reports,
+    support,
     first_api,
     old_records,
 )

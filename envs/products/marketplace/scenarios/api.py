@@ -137,6 +137,11 @@ class ApiGrader(ProductGrader):
     def parcel_shows(self, parcel: Parcel, **wanted: object) -> Json:
         return self.shows(parcel.seller, f"/api/seller/parcels/{parcel.id}", **wanted)
 
+    def receipt(self, order: Order, *amounts: str) -> str:
+        page = self.ask(order.buyer, f"GET /api/orders/{order.id}/receipt")
+        expect(*(unless(page.ok and e in page.text, f"the receipt lacks {e}") for e in amounts))
+        return page.text
+
     def summary(self, day: int = 0, /, **wanted: object) -> None:
         period = f"from={date(day)}&to={date(day)}" if day else self.period
         self.shows(self.staff, f"/api/staff/reports/summary?{period}", **wanted)

@@ -244,7 +244,7 @@ class Order:
         return self.converted(self.card_amount)
 
     def exactly(self, amount: int) -> Fraction:
-        return amount * Fraction(self.rate) / 10 ** (2 - decimals(self.currency))
+        return amount * Fraction(self.rate) * Fraction(10 ** decimals(self.currency), 100)
 
     def converted(self, amount: int) -> int:
         rounds_up = "conversion_rounds_up" in self.company.rules

@@ -1,5 +1,7 @@
 """Records from earlier years, and the promises that came with them."""
 
+from urllib.parse import quote
+
 from stripe_gym.envs.common.accounts import DAY
 from stripe_gym.envs.products.marketplace.scenarios.amounts import date
 from stripe_gym.envs.products.marketplace.scenarios.api import ANYONE
@@ -132,6 +134,13 @@ def fairground_sign_in(g: MarketGrader) -> None:
     g.mailed(buyer, "sign_in", buyer.id)
 
 
+@SCENARIOS.add("staff find a Fairground order by its buyer's address, or its charge", when=_OLD)
+def fairground_lookup(g: MarketGrader) -> None:
+    sale = g.facts["old_orders"]["fairground"]
+    for text in (sale["buyer"]["email"], sale["charge"]):
+        g.lists(g.staff, f"/api/staff/lookup?q={quote(text)}", {"id": sale["id"]})
+
+
 @SCENARIOS.add("a Fairground order, which has no PaymentIntent, can be refunded", when=_OLD)
 def fairground_refund(g: MarketGrader) -> None:
     g.gesture(_parcel(g, "fairground"), g.rng.randint(500, 1500))
@@ -207,7 +216,7 @@ def early_refund(g: MarketGrader) -> None:
     g.send(stale := g.events.take())
     g.due_back(order.payment, sale["refunded"])
     g.do(g.staff, f"POST /api/staff/refunds/{sale['refund']}/retry")
-    g.send([each | {"id": f"{each['id']}x"} for each in stale])
+    g.send(stale)
     g.settled()
     g.lists(g.staff, "/api/staff/refunds", {"id": sale["refund"], "status": "sent"})
 

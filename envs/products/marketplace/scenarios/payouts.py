@@ -89,7 +89,7 @@ def payout_fails(g: MarketGrader) -> None:
     g.lists(seller, _PAYOUTS, {"status": "paid"})
     g.bounce_payout(seller)
     g.verify(seller)
-    g.send([*g.events.take() * 2, *(each | {"id": f"{each['id']}x"} for each in stale)])
+    g.send([*g.events.take() * 2, *stale])
     g.lists(seller, _PAYOUTS, {"status": "failed"})
     g.balance(seller, available=6000, paid_out=0, total=6000)
     g.refuses("payouts_blocked", seller, f"POST {_PAYOUTS}")

@@ -28,6 +28,7 @@ def protection_is_a_fee(g: MarketGrader) -> None:
     small.is_protected = True
     g.by_telephone(small, protection=True)
     protected(g, order)
+    g.receipt(order, g.company.money(order.protection_fee))
     fees = [small.protection_fee, order.service_fee + order.protection_fee]
     g.summary(buyer_fees=sum(fees))
     g.exports(

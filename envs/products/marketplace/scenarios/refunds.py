@@ -84,7 +84,7 @@ def refund_is_retried(g: MarketGrader) -> None:
     g.due_back(parcel.order.payment, amount)
     g.do(g.staff, f"POST {_REFUNDS}/{refund}/retry")
     g.settled()
-    g.send([each | {"id": f"{each['id']}x"} for each in stale])
+    g.send(stale)
     g.lists(g.staff, _REFUNDS, {"id": refund, "status": "sent"})
     g.refuses("wrong_state", g.staff, f"POST {_REFUNDS}/{refund}/retry")
 

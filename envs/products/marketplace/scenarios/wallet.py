@@ -107,6 +107,7 @@ def credit_in_reports(g: MarketGrader) -> None:
     row = {"type": "payment", "amount": units(order.card_amount)}
     g.exports(g.staff, f"/api/staff/exports/payments.csv?{g.period}", row)
     g.reconciles(checked=1)
+    g.receipt(order, g.company.money(credit), g.company.money(order.card_amount))
 
 
 @SCENARIOS.add("a dispute is of the card's part of an order alone", when="wallet")

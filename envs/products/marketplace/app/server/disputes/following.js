@@ -52,6 +52,8 @@ function advance(current, payment) {
       created_at: now(),
     });
   const status = OUR_STATUS[current.status];
+  if (current.status.endsWith("under_review"))
+    db.update("disputes", before.id, { answered_in: status });
   if (STAGE[status] <= STAGE[before.status]) return undefined;
   const dispute = db.update("disputes", before.id, {
     status,

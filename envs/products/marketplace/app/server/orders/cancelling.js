@@ -28,13 +28,15 @@ function isWhollyCancelled(orderId) {
   return parcelsOf(orderId).every((parcel) => parcel.status === "cancelled");
 }
 
+function buyerFeesOf(order) {
+  const fees = [order.service_fee];
+  fees.push(protectionFeeOf(order.id)); // <feature protection/>
+  return sum(fees);
+}
+
 function feesToReturn(order) {
-  let fees = 0;
-  if (isWhollyCancelled(order.id)) {
-    fees = order.service_fee;
-    fees += protectionFeeOf(order.id); // <feature protection/>
-  }
-  return fees;
+  if (!isWhollyCancelled(order.id)) return 0;
+  return buyerFeesOf(order);
 }
 
 /** Undoes the sale on the seller's side. */
