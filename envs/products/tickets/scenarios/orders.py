@@ -181,3 +181,13 @@ def repeated_days_later(g: TicketGrader) -> None:
         g.manager.send("/api/staff/sales", **body)
     g.wait(2 * DAY)
     check("the repeated sale", g.manager.do("/api/staff/sales", **body), status="paid")
+
+
+@SCENARIOS.add("a payment that took effect behind an error of Stripe's is not made again")
+def payment_behind_error(g: TicketGrader) -> None:
+    tier, buyer = g.tier(), g.buyer()
+    body = g.counter(buyer, tier, tender="card")
+    g.network.aim([g.network.saved_error_after_paying])
+    with g.charging(buyer, tier.price):
+        g.manager.send("/api/staff/sales", **body)
+        check("the repeated sale", g.manager.do("/api/staff/sales", **body), status="paid")

@@ -196,3 +196,10 @@ def large_event_cancelled(g: TicketGrader) -> None:
     g.work()
     statuses = column(g.manager.rows(f"/api/staff/orders?event={tier.event}"), "status")
     same("the number of cancelled orders", statuses.count("cancelled"), count)
+
+
+@SCENARIOS.add("a refund that took effect behind an error of Stripe's is not sent again")
+def refund_behind_error(g: TicketGrader) -> None:
+    sale = _card_sale(g)
+    g.network.aim([g.network.saved_error_after_paying])
+    g.goodwill(sale, 800)
