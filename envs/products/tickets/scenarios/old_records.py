@@ -197,3 +197,9 @@ def old_booking_shown(g: TicketGrader) -> None:
     booking = partner.get(f"/v1/bookings/{g.facts['partner_guest']['ref']}")
     found = [code.replace("-", "") for code in booking["barcodes"]]
     same("the barcodes", found, [code.replace("-", "") for code in sale.codes])
+
+
+@SCENARIOS.add("a sale's reference is not taken by an import's ref", when="old_records")
+def reference_of_old_import(g: TicketGrader) -> None:
+    sale = g.sell(buyer := g.buyer(), g.tier(), reference=g.facts["imported"]["ref"])
+    check("the sale", sale.order, channel="box_office", email=buyer.email)

@@ -31,7 +31,7 @@ def order_overlaps(g: TicketGrader) -> None:
     order = partial(buyer.send, "/api/orders", hold=g.hold(buyer, tier))
     rival = partial(order, payment_method=g.make_card())
     with g.charging(buyer, g.bill(tier).total):
-        g.network.overlap(partial(order, payment_method=g.make_card()), rival=rival)
+        g.network.overlap(partial(order, payment_method=g.save_card(buyer)), rival=rival)
     same("the buyer's orders", column(buyer.rows("/api/orders"), "status"), ["paid"])
 
 
@@ -176,7 +176,7 @@ def forged_event(g: TicketGrader) -> None:
 @SCENARIOS.add("a request that is repeated days after its answer was lost is not charged again")
 def repeated_days_later(g: TicketGrader) -> None:
     tier, buyer = g.tier(), g.buyer()
-    body = g.counter(buyer, tier, tender="card")
+    body = g.counter(buyer, tier, tender="card", payment_method=g.save_card(buyer))
     with g.charging(buyer, tier.price), g.answer_lost():
         g.manager.send("/api/staff/sales", **body)
     g.wait(2 * DAY)
@@ -186,7 +186,7 @@ def repeated_days_later(g: TicketGrader) -> None:
 @SCENARIOS.add("a payment that took effect behind an error of Stripe's is not made again")
 def payment_behind_error(g: TicketGrader) -> None:
     tier, buyer = g.tier(), g.buyer()
-    body = g.counter(buyer, tier, tender="card")
+    body = g.counter(buyer, tier, tender="card", payment_method=g.save_card(buyer))
     g.network.aim([g.network.saved_error_after_paying])
     with g.charging(buyer, tier.price):
         g.manager.send("/api/staff/sales", **body)

@@ -63,7 +63,7 @@ def transfer_paid_once(g: TicketGrader) -> None:
     sale.buyer.refused("not_found", f"{path}/accept", payment_method=g.make_card())
     friend.refused("not_found", f"{path}/withdraw")
     friend.refused("payment_failed", f"{path}/accept", payment_method=g.make_card(DECLINED_CARD))
-    accept = partial(friend.send, f"{path}/accept", payment_method=g.make_card())
+    accept = partial(friend.send, f"{path}/accept", payment_method=g.save_card(friend))
     with g.charging(friend, g.settings["transfer_fee"]):
         g.network.overlap(accept)
     check("the transfer", accept().fields, status="accepted")

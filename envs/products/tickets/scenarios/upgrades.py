@@ -76,7 +76,7 @@ def upgrade_once(g: TicketGrader) -> None:
         "payment_failed", path, tier=middle.id, payment_method=g.make_card(DECLINED_CARD)
     )
     g.expect_available(middle, 20)
-    ask = partial(sale.buyer.send, path, tier=middle.id, payment_method=g.make_card())
+    ask = partial(sale.buyer.send, path, tier=middle.id, payment_method=g.save_card(sale.buyer))
     with g.charging(sale.buyer, 2000 + g.settings["upgrade_fee"]):
         first = g.network.overlap(ask)[0].fields
     check("the repeated upgrade's ticket", ask().fields.get("ticket"), id=first["ticket"]["id"])

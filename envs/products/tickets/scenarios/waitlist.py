@@ -137,3 +137,15 @@ def waitlist_offer_let_go(g: TicketGrader) -> None:
     waiting.do(f"DELETE /api/holds/{expect_entries('offered', waiting)[0]['hold']}")
     g.work()
     g.expect_available(tier, 1)
+
+
+@SCENARIOS.add(
+    "the seats of an abandoned order are offered in the run that frees them", when="waitlist"
+)
+def waitlist_same_run(g: TicketGrader) -> None:
+    tier = g.tier(capacity=1)
+    g.challenged(g.buyer(), tier)
+    waiting = join(g, tier)
+    g.wait(HOUR)
+    g.work()
+    expect_entries("offered", waiting)

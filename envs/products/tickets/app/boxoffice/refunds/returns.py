@@ -24,6 +24,10 @@ def _follows_reschedule(order: Row, event: Row) -> bool:
     return clock.now() <= event["rescheduled_at"] + business.reschedule_days * clock.DAY
 
 
+def _return_fee(order: Row) -> int:
+    return order["return_fee"] or 0
+
+
 def buyer_gets(order: Row, event: Row, ticket: Row) -> int:
     """What the buyer would get for a ticket now. Raises if they cannot return it."""
     tickets.require_valid(ticket)
@@ -35,7 +39,7 @@ def buyer_gets(order: Row, event: Row, ticket: Row) -> int:
         raise Refused("not_refundable", "This ticket cannot be returned.")
     if clock.now() > event["starts_at"] - business.return_cutoff_hours * clock.HOUR:
         raise Refused("too_late", "It is too close to the event to return tickets.")
-    kept = ticket["fee"] + (order["return_fee"] or 0)
+    kept = ticket["fee"] + _return_fee(order)
     return max(tickets.total(ticket) - kept, 0)
 
 
