@@ -11,7 +11,7 @@ from stripe_gym.grading import Failure
 Step = Callable[[Driver], None]
 
 _STEPS = 12
-_LONGEST_WAIT = 30  # So that all the waits together are shorter than a contract's term.
+_LONGEST_WAIT = 31  # So that all the waits together are shorter than a contract's term.
 _FEATURES: dict[Step, str] = {
     changes.sign_contract: "contracts",
     changes.change_addon: "addons",
@@ -61,8 +61,10 @@ def _weights(d: Driver) -> dict[Step, float]:
     alters = 1 if is_standard and status in ("trialing", "active") else 0.15
     has_unpaid = bool(model.having("open", "uncollectible"))
     has_payment = bool(payments.card_payments(d))
+    sub = model.live
+    is_pending = sub and (sub.units or sub.ordered or sub.pause_months or not model.card_works)
     weights: dict[Step, float] = {
-        _wait: 11 if model.has_subscribed else 0,
+        _wait: bool(model.live or has_unpaid) * (35 if is_pending and not has_unpaid else 10),
         changes.subscribe: starts * (12 if has_unpaid else 40),
         changes.sign_contract: starts * 5,
         changes.change_seats: alters * 3,
@@ -75,7 +77,7 @@ def _weights(d: Driver) -> dict[Step, float]:
         changes.extend_trial: 2 if status == "trialing" else 0.1,
         changes.cancel_or_resume: 1,
         changes.terminate: 0.7,
-        changes.claim_guarantee: 0.7,
+        changes.claim_guarantee: 1.2,
         payments.spoil_card: 3 if model.card_works else 0.7,
         payments.replace_card: 0.3 if model.card_works else 1.5,
         payments.open_portal: 0.2,
@@ -84,8 +86,8 @@ def _weights(d: Driver) -> dict[Step, float]:
         payments.pay_on_stripe: has_unpaid * 1.5,
         payments.issue_credit_note: bool(model.having("paid")) * 2,
         payments.refund_in_dashboard: has_payment * 1.2,
-        payments.charge_back: has_payment * 0.8,
-        payments.top_up: 1,
+        payments.charge_back: has_payment * 1.5,
+        payments.top_up: 1.5,
         payments.order_service: 2,
         payments.declare_outage: 0.8,
     }

@@ -94,7 +94,7 @@ class Driver:
 
     def check_reports(self) -> None:
         g, model, sub = self.g, self.model, self.model.live
-        g.revenue(self.first_day, **model.revenue())
+        g.revenue(self.first_day, g.today, **model.revenue())
         overdue = () if "mrr_leaves_out_overdue" in model.rules else ("past_due", "suspended")
         g.mrr(mrr=model.monthly_value(sub) if sub and sub.status in ("active", *overdue) else 0)
         if self.referrer:
