@@ -62,11 +62,13 @@ def _weights(d: Driver) -> dict[Step, float]:
     has_unpaid = bool(model.having("open", "uncollectible"))
     has_payment = bool(payments.card_payments(d))
     sub = model.live
-    is_pending = sub and (sub.units or sub.ordered or sub.pause_months or not model.card_works)
+    is_new_coupon = sub and sub.coupon and not any(each.bill.discount for each in sub.invoices)
+    is_unbilled = sub and (sub.units or sub.ordered or sub.pause_months)
+    is_pending = is_new_coupon or is_unbilled or not model.card_works
     weights: dict[Step, float] = {
         _wait: bool(model.live or has_unpaid) * (35 if is_pending and not has_unpaid else 10),
         changes.subscribe: starts * (12 if has_unpaid else 40),
-        changes.sign_contract: starts * 5,
+        changes.sign_contract: starts * 3,
         changes.change_seats: alters * 3,
         changes.change_plan: alters * 2.5,
         changes.change_interval: alters * 0.7,

@@ -6,6 +6,7 @@ from stripe_gym.envs.products.subscriptions.history_books import require
 from stripe_gym.envs.products.subscriptions.history_driver import Driver
 from stripe_gym.envs.products.subscriptions.history_model import PLANS, Coupon
 from stripe_gym.envs.products.subscriptions.scenarios.amounts import days
+from stripe_gym.simulator.store import Json
 
 _MOST_SEATS = 8  # Every plan allows these.
 
@@ -13,10 +14,16 @@ _MOST_SEATS = 8  # Every plan allows these.
 def subscribe(d: Driver) -> None:
     plan, seats = d.g.pick(PLANS), d.rng.randint(1, _MOST_SEATS)
     interval, is_trial = d.g.pick(("month", "month", "month", "year")), d.rng.random() < 0.25
-    body = {"plan": plan, "seats": seats, "interval": interval, "trial": is_trial}
+    body: Json = {"plan": plan, "seats": seats, "interval": interval, "trial": is_trial}
+    coupon = None
+    if "coupons" in d.features and d.rng.random() < 0.35:
+        body["coupon"], coupon = _new_coupon(d)
     terms = d.g.amounts.terms(plan, seats, interval)
     d.request(
-        "POST /api/subscription", body, lambda: d.model.subscribe(terms, is_trial), has_key=True
+        "POST /api/subscription",
+        body,
+        lambda: d.model.subscribe(terms, is_trial, coupon),
+        has_key=True,
     )
 
 
@@ -24,7 +31,7 @@ def sign_contract(d: Driver) -> None:
     terms, amount = d.g.amounts.terms("business", 20, "year"), d.rng.randint(200_000, 900_000)
     body = {"plan": terms.plan, "seats": terms.seats, "amount": amount, "instalments": 12}
     route = f"POST {d.c.path}/contract"
-    d.request(route, body, lambda: d.model.subscribe(terms, False, amount), has_key=True)
+    d.request(route, body, lambda: d.model.subscribe(terms, False, None, amount), has_key=True)
 
 
 def change_seats(d: Driver) -> None:
@@ -90,15 +97,20 @@ def change_addon(d: Driver) -> None:
     d.request(f"PUT /api/subscription/addons/{code}", {"quantity": quantity}, rule)
 
 
-def redeem_coupon(d: Driver) -> None:
+def _new_coupon(d: Driver) -> tuple[str, Coupon]:
     off = d.g.pick([{"percent": d.g.pick((15, 33, 100))}, {"amount": d.rng.randint(500, 6000)}])
     code, periods = f"CODE-{len(d.story)}", d.g.pick((1, 2, None))
     d.g.staff("POST /staff/api/coupons", {"code": code, "periods": periods, **off}, 201)
+    return code, Coupon(off.get("percent", 0), off.get("amount", 0), periods)
+
+
+def redeem_coupon(d: Driver) -> None:
+    code, coupon = _new_coupon(d)
 
     def rule() -> None:
         sub = d.model.changeable()
         require(not sub.coupon, "coupon_active")
-        sub.coupon = Coupon(off.get("percent", 0), off.get("amount", 0), periods)
+        sub.coupon = coupon
 
     d.request("POST /api/subscription/coupon", {"code": code}, rule)
 

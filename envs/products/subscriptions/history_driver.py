@@ -9,7 +9,7 @@ from stripe_gym.envs.products.subscriptions.scenarios.answers import not_refused
 from stripe_gym.envs.products.subscriptions.scenarios.grader import SubscriptionsGrader
 from stripe_gym.grading import expect, unless
 from stripe_gym.simulator.store import Json
-from stripe_gym.staging.faults import answer_lost, passes
+from stripe_gym.staging.faults import answer_lost, passes, server_error
 from stripe_gym.staging.stripe_calls import ANY_CALL, MOVES_MONEY
 
 
@@ -130,12 +130,16 @@ class Driver:
         network = self.g.network
         faults = {
             "a lost answer": answer_lost,
+            "a 500": server_error,
+            "a delay": network.delayed,
             "a blackout": network.blackout,
             "a saved error": network.saved_error,
             "a saved error after paying": network.saved_error_after_paying,
         }
         name = self.g.pick(faults)
         at, spared = self.g.pick([(MOVES_MONEY, 0), (ANY_CALL, self.rng.randrange(5))])
+        if name == "a delay" and at == ANY_CALL:  # No app could undo a late change of card.
+            at = "POST /v1/invoices.*"
         self.story[-1] += f" ({name} at {'the money' if at == MOVES_MONEY else spared + 1})"
         network.aim([*[passes] * spared, faults[name]], at=at, must_strike=False)
         return True

@@ -92,19 +92,20 @@ class Model(Books):
         require(sub.status in ("trialing", "active"), "not_active")
         return sub
 
-    def subscribe(self, terms: Terms, is_trial: bool, contract: int = 0) -> None:
+    def subscribe(
+        self, terms: Terms, is_trial: bool, coupon: Coupon | None, contract: int = 0
+    ) -> None:
         require(not self.live, "already_subscribed")
         self.require_paid_up()
         require(not is_trial or not self.has_subscribed, "trial_used")
-        sub = Subscription(terms, "active", self.today, self.today, self.today.day)
+        sub = Subscription(terms, "active", self.today, self.today, self.today.day, coupon=coupon)
         sub.contract, sub.end = contract, sub.after(1 if contract else terms.months)
         if is_trial:
             sub.status, sub.end = "trialing", self.today + days(self.settings["trial_days"])
         elif contract:
             self._bill_instalment(sub, contract % 12)
         else:
-            period = (sub.start, sub.end)
-            sub.invoices.append(self.issue("period", terms.price, period=period, is_purchase=True))
+            self._bill_period(sub, is_purchase=True)
         self.live, self.has_subscribed = sub, True
 
     def buy_more(self, sub: Subscription, more: Subscription) -> None:
@@ -188,10 +189,14 @@ class Model(Books):
         if sub.status == "trialing":
             sub.billing_day = sub.end.day
         sub.status, sub.start, sub.end = "active", sub.end, sub.after(sub.terms.months)
+        self._bill_period(sub, other)
 
+    def _bill_period(self, sub: Subscription, other: int = 0, *, is_purchase: bool = False) -> None:
         price, coupon = self.price(sub), sub.coupon or Coupon(0, 0, None)
         period, sub.percent_off_changes = (sub.start, sub.end), coupon.percent
-        sub.invoices.append(self.issue("period", price, other, coupon.off(price), period))
+        discount = coupon.off(price)
+        invoice = self.issue("period", price, other, discount, period, is_purchase=is_purchase)
+        sub.invoices.append(invoice)
         if coupon.periods:
             coupon.periods -= 1
             sub.coupon = coupon if coupon.periods else None
