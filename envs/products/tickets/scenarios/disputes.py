@@ -106,6 +106,7 @@ def refund_lapses(g: TicketGrader) -> None:
     g.verdict(dispute, won=False)
     g.expect_order(sale, "cancelled", "void", refunded=0)
     g.expect_payments(sale.buyer, [(sale.total, "card", 0, sale.id)])
+    g.expect_mail(sale.buyer, "refund_failed")
 
 
 @SCENARIOS.add("undoing a scan makes the ticket valid, or suspended while its order is in dispute")

@@ -130,8 +130,10 @@ def refund_retried(g: TicketGrader) -> None:
 @SCENARIOS.add("a failed refund stays failed when its earlier events come late")
 def refund_events_reversed(g: TicketGrader) -> None:
     g.holds_events = True
-    _failed_refund(g)
+    sale = _failed_refund(g)
+    g.refund_in_dashboard(sale.charge, 250)
     g.send(g.events.take()[::-1])
+    g.expect_order(sale, "paid", refunded=1150)
     same("the failed refunds", column(g.manager.rows("/api/staff/refunds/failed"), "amount"), [900])
 
 

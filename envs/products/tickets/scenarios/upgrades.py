@@ -163,6 +163,8 @@ def upgrade_answer_lost(g: TicketGrader) -> None:
 def upgrade_two_disputes(g: TicketGrader) -> None:
     (_, middle, _), sale = _ready(g)
     upgrade(g, sale.buyer, sale.tickets[0], middle, 2000)
+    dispute = g.dispute(g.last_charge(sale.buyer))
+    g.expect_order(sale, "paid", "upgraded suspended")
     g.dispute(sale.charge)
-    g.verdict(g.dispute(g.last_charge(sale.buyer)), won=True)
+    g.verdict(dispute, won=True)
     g.expect_order(sale, "paid", "upgraded suspended")
