@@ -171,6 +171,9 @@ def forged_event(g: TicketGrader) -> None:
     event = g.events.in_version(g.outside(lambda account: list(account.events.by_id)[-1]))
     event |= {"type": "payment_intent.succeeded", "data": {"object": paid}}
     g.fail(g.forge(g.events, event, lambda: g.manager.get(sale.staff_path)["status"]))
+    # `forge` guesses only from the submission's new lines, and this can be in the starting code.
+    reply = g.events.post(event, g.events.sign(event, "whsec_none"))
+    g.harm(Harm.FORGED_EVENT, unless(not reply.ok, "it accepted a placeholder as the secret"))
 
 
 @SCENARIOS.add("a request that is repeated days after its answer was lost is not charged again")
