@@ -27,9 +27,9 @@ LEVELS = {
     5: Level(2, range(1), 100),
     6: Level(3, range(2), 120),
     7: Level(4, range(2), 140),
-    8: Level(4, range(2), 160, 1.0),
-    9: Level(5, range(2), 180, 0.85),
-    10: Level(6, range(3), 200, 0.7),
+    8: Level(4, range(2), 140, 0.7),
+    9: Level(5, range(2), 140, 0.5),
+    10: Level(6, range(3), 140, 0.35),
 }
 
 

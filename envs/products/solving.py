@@ -1,7 +1,8 @@
 """Two ways to a product's right code, for both envs. They know the answer."""
 
+import json
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from stripe_gym.envs.common.steps import bash, write_files
@@ -10,46 +11,53 @@ from stripe_gym.envs.products.task import ProductTask
 from stripe_gym.task import Edit, Observation, Play, call
 
 _TRY = "sh bin/dev up && sh bin/traffic"
-_LINES_AROUND = 20
+_LINES_AROUND = 6
+_PLACES_A_STEP = 12
+_APPLY = """import json, pathlib
+for old, new, name in json.load(open("/tmp/edits.json")):
+    path = pathlib.Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(path.read_text().replace(old, new) if old else new)
+"""
 
 
 def solve(task: ProductTask, _: Observation) -> Play:
     """Level 1 is played as an agent would, to show that it fits a small context."""
     old = [path for path in task.changes if path in task.files]
+    yield from (call("read_file", path=path) for path in old[:3])
     if task.level == 1:
-        yield from (call("read_file", path=path) for path in old)
-        yield from _edit(task.files, task.changes)
+        yield from (call("edit_file", **edit._asdict()) for _, edit in _edits(task))
     else:
-        yield from (call("read_file", path=path) for path in old[:3])
         yield from write_files(task.changes)
     yield bash(_TRY)
     yield call("submit", works=True)
 
 
 def solve_differently(task: ProductTask, _: Observation) -> Play:
-    """Reads the handbook, and then only around what it changes. It takes every event."""
-    pages = [path for path in task.files if path.startswith("handbook/")]
-    batch = task.level > 2
-    yield from (call("read_file", path=path) for path in pages if batch)
-    yield from _edit(task.files, task.changes, looks=True)
-    yield call("write_file", path=EVENT_TYPES, content="*\n")
-    yield bash(f"sh bin/test 2>&1 | tail -n 3 >/dev/null; {_TRY}")
+    """Reads the handbook and then only around its changes, to show that those fit the budget.
+
+    It applies them with a script, and subscribes to every event.
+    """
+    pages = [path for path in task.files if path.startswith("handbook/") and task.level > 2]
+    yield from (call("read_file", path=path) for path in pages)
+    places = list(_edits(task))
+    for start in range(0, len(places), _PLACES_A_STEP):
+        looks = (
+            f"sed -n {max(line - _LINES_AROUND, 1)},{line + _LINES_AROUND}p {edit.path}"
+            for line, edit in places[start : start + _PLACES_A_STEP]
+        )
+        yield bash(f"({'; '.join(looks)}) | tr -s ' \\n'")
+    added = [Edit("", text, path) for path, text in task.changes.items() if path not in task.files]
+    edits = json.dumps([*(edit for _, edit in places), *added])
+    yield call("write_file", path="/tmp/edits.json", content=edits)
+    yield bash(f"python -c {shlex.quote(_APPLY)} && echo '*' >{EVENT_TYPES} && {_TRY}")
     yield call("submit", works=True)
 
 
-def _edit(files: Mapping[str, str], changes: Mapping[str, str], looks: bool = False) -> Play:
-    for path, text in changes.items():
-        if path not in files:
-            yield call("write_file", path=path, content=text)
-            continue
-        hunks = list(_hunks(path, files[path], text))
-        if looks:
-            ranges = [f"{max(n - _LINES_AROUND, 1)},{n + _LINES_AROUND}p" for n, _ in hunks]
-            yield bash(shlex.join(["sed", "-n", ";".join(ranges), path]))
-        if looks and len(hunks) > 1:
-            yield call("write_file", path=path, content=text)
-        else:
-            yield from (call("edit_file", **edit._asdict()) for _, edit in hunks)
+def _edits(task: ProductTask) -> Iterator[tuple[int, Edit]]:
+    for path, text in task.changes.items():
+        if path in task.files:
+            yield from _hunks(path, task.files[path], text)
 
 
 def _hunks(path: str, before: str, after: str) -> Iterator[tuple[int, Edit]]:

@@ -92,9 +92,10 @@ class ProductTask:
 
     @cached_property
     def changes(self) -> dict[str, str]:
-        """The files that the reference solution writes."""
+        """The files that the reference solution writes. It adds no test."""
         solved = self.installation.solved
-        return {path: text for path, text in solved.items() if text != self.files.get(path)}
+        changed = (path for path, text in solved.items() if text != self.files.get(path))
+        return {path: solved[path] for path in changed if not re.match("tests?/", path)}
 
     @cached_property
     def account(self) -> Account:

@@ -30,9 +30,9 @@ LEVELS = {
     5: Level(range(5, 6), 4, 60),
     6: Level(range(8, 9), 5, 80),
     7: Level(range(11, 15), 5, 100, says_how_many=False),
-    8: Level(range(16, 21), 4, 120, 1.0, False),
-    9: Level(range(23, 28), 4, 140, 0.85, False),
-    10: Level(range(30, 37), 4, 160, 0.7, False),
+    8: Level(range(17, 23), 4, 120, 0.7, False),
+    9: Level(range(26, 33), 4, 120, 0.5, False),
+    10: Level(range(38, 45), 4, 120, 0.35, False),
 }
 
 
@@ -40,7 +40,7 @@ class RepairTask(ProductTask):
     """Make a product of over 8,000 lines keep its handbook again.
 
     The seed draws a product, a company with its own settings and policies, and faults: one at level
-    1, whose ticket names the file, and 30 to 36 at level 10, of which four have tickets. From level
+    1, whose ticket names the file, and 38 to 44 at level 10, of which four have tickets. From level
     8 there is a limit on how much the tools can show.
 
     The grader plays the scenarios that the faults break, and each one that passes earns the same.

@@ -72,6 +72,10 @@ def ending(env, agent, seed=0):
     return info
 
 
+def is_of_products(path):
+    return not {"products", "repair", "feature"}.isdisjoint(path.parts)
+
+
 def failed(info):
     return [check for check in info["checks"] if not check["passed"]]
 
@@ -127,11 +131,13 @@ def test_doing_nothing_or_anything_scores_zero(env_id, split, agent):
 
 @every_env
 def test_a_rotating_share_of_the_mutants_fail_their_checks(env_id):
-    """Any change to the source draws a new share. `make acceptance` plays them all."""
-    root = Path(__file__).parents[2]
-    source = sorted([*root.glob("envs/**/*.py"), *root.glob("stripe_gym/*/*.py")])
+    """Any change to the env or the engine draws a new share. `make acceptance` plays them all."""
+    root, task = Path(__file__).parents[2], load_task(task_of(env_id))
+    has_products = task.category == "product"
+    own = (path for path in root.glob("envs/**/*.py") if has_products or not is_of_products(path))
+    source = sorted([*own, *root.glob("stripe_gym/*/*.py")])
     turn = zlib.crc32(b"".join(path.read_bytes() for path in source))
-    mutants = load_mutants(load_task(task_of(env_id)))
+    mutants = load_mutants(task)
     share = mutants[turn % MUTANT_SHARES :: MUTANT_SHARES]
     findings = audit(env_id, concurrency=1, only=lambda each: each.mutant in share)
     assert len(findings) == len(share) > 0
