@@ -15,6 +15,10 @@ SCENARIOS = Scenarios[SubscriptionsGrader]()
 @SCENARIOS.add("an overdue invoice is tried on its retry days, counted from the first failure")
 def retries_keep_their_days(g: SubscriptionsGrader) -> None:
     c = g.subscriber()
+    g.go_to(c.renewal())
+    g.network.aim(repeat(rate_limited))
+    g.work()
+    g.network.mend()
     invoice = g.fall_behind(c, late=g.rng.randint(2, 4))
     failed, (first, second, _) = g.today, g.settings["retry_days"]
     for day, attempts in ((first - 1, 1), (first, 2), (second - 1, 2), (second, 3)):
@@ -128,10 +132,10 @@ def forged_events_are_refused(g: SubscriptionsGrader) -> None:
 def events_outlast_stripe_trouble(g: SubscriptionsGrader) -> None:
     c = g.subscriber()
     invoice = g.fall_behind(c)
-    g.go_to(g.today + days(1))
     g.pay_on_stripe(c, invoice)
     g.network.aim(repeat(rate_limited), at=ANY_CALL, must_strike=False)
     g.events.send(g.events.take())
     g.network.mend()
     expect(g.events.retry())
+    g.work()
     g.invoice(invoice, status="paid")

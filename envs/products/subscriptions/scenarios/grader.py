@@ -118,9 +118,9 @@ class SubscriptionsGrader(Client):
         period = {"period_start": c.renewal(number), "period_end": c.renewal(number + 1)}
         return self.last_invoice(c, **bill._asdict(), **period, status="paid")
 
-    def change(self, c: Customer, route: str, body: Json, new: Terms, period: int = 0) -> Json:
-        """Buys more, in the period that began with that renewal. Returns the invoice."""
-        self.owe_rise(c, new.price - c.terms.price, period)
+    def change(self, c: Customer, route: str, body: Json, new: Terms) -> Json:
+        """Buys more in the first paid period. Returns the invoice."""
+        self.owe_rise(c, new.price - c.terms.price)
         done = self.do(c, route, body)
         c.terms = new
         shows("the subscription", done["subscription"], price=new.price, seats=new.seats)
@@ -128,9 +128,9 @@ class SubscriptionsGrader(Client):
         invoice: Json = done["invoice"]
         return invoice
 
-    def add_seats(self, c: Customer, count: int, period: int = 0) -> Json:
+    def add_seats(self, c: Customer, count: int) -> Json:
         new = c.terms.plus_seats(count)
-        return self.change(c, "POST /api/subscription/seats", {"seats": new.seats}, new, period)
+        return self.change(c, "POST /api/subscription/seats", {"seats": new.seats}, new)
 
     def add_member(self, c: Customer, role: str = "member") -> Json:
         return self.do(c, "POST /api/members", {"email": self.new_email(), "role": role}, 201)

@@ -34,10 +34,6 @@ def old(g: SubscriptionsGrader, shape: str) -> Customer:
     return c
 
 
-def _upcoming_net(g: SubscriptionsGrader, c: Customer) -> None:
-    g.upcoming(c, subtotal=c.terms.price, period_end=c.renewal(2))
-
-
 @SCENARIOS.add(
     "an early customer keeps the old prices, and 9 months for a year on changing to one",
     when="old_records",
@@ -48,7 +44,7 @@ def old_prices_are_kept(g: SubscriptionsGrader) -> None:
     g.do(c, "POST /api/subscription/interval", {"interval": "year"})
     price = c.terms.price * 9
     g.upcoming(c, subtotal=price)
-    g.ledger.owe(c.email, with_tax(price, c.rate), leeway=1)
+    g.owe(c, with_tax(price, c.rate), leeway=1)
     g.run_on(c.renewal())
     g.last_invoice(c, subtotal=price, status="paid")
 
@@ -81,9 +77,7 @@ def pro_ranks_below_team(g: SubscriptionsGrader) -> None:
     g.entitled(c, plan="pro", features=["api", "projects"])
     g.refuse(c, "POST /api/subscription/plan", {"plan": "pro"}, "invalid")
     g.do(c, "POST /api/subscription/plan", {"plan": "starter"})
-    # Either seat price will do: another scenario judges that policy.
-    lowest = g.amounts.downgraded(c.terms, "team").base - c.terms.base
-    g.ledger.owe(c.email, lowest, leeway=lowest)
+    g.ledger.exempt(c.email)  # Other scenarios judge what an upgrade costs.
     g.do(c, "POST /api/subscription/plan", {"plan": "team"})
     g.entitled(c, plan="team")
 
@@ -161,7 +155,7 @@ def old_dashboard_refunds(g: SubscriptionsGrader) -> None:
 def annual_is_a_year(g: SubscriptionsGrader) -> None:
     c = old(g, "ledgerly_annual")
     g.subscription(c, interval="year", price=c.terms.price)
-    _upcoming_net(g, c)
+    g.upcoming(c, subtotal=c.terms.price, period_end=c.renewal(2))
 
 
 @SCENARIOS.add("a country in an old spelling is taxed as in today's", when="old_records")

@@ -29,6 +29,7 @@ def _partner(
 
 
 def _entries(g: SubscriptionsGrader, partner: Json, *amounts: int) -> None:
+    g.settle()
     statement = g.do(partner["token"], "/partner/api/statement")
     lists("the partner's entries", statement["entries"], "amount", *amounts)
     shows("the partner", statement["partner"], balance=sum(amounts))
@@ -42,11 +43,11 @@ def commission_is_earned(g: SubscriptionsGrader) -> None:
     partner, c = _partner(g, g.sign_up(g.company.country))
     g.give_credit(c, credit := g.amounts.bill(g.amounts.terms("team").price, c.rate).total)
     g.start(c, g.order(c), credit=credit)
+    g.settle()
     first = percent(c.terms.price, 20)
     g.staff(f"PATCH /staff/api/partners/{partner['id']}", {"percent": 35})
     change = g.add_seats(c, 4)
     g.act_on(g.fall_behind(c), "transfer")
-    g.settle()
     _entries(g, partner, first, percent(change["subtotal"], 35), percent(c.terms.price, 35))
     g.refuse(partner["token"], "/api/account", None, "unauthorized")
 
@@ -76,6 +77,7 @@ def commission_has_an_end(g: SubscriptionsGrader) -> None:
 def commission_is_reversed(g: SubscriptionsGrader) -> None:
     partner, c = _partner(g, g.sign_up(g.company.country))
     g.start(c, g.order(c))
+    g.settle()
     g.staff(f"PATCH /staff/api/partners/{partner['id']}", {"percent": 45})
     earned, total = percent(c.terms.price, 20), c.invoice["total"]
     part = g.pick(
@@ -88,7 +90,6 @@ def commission_is_reversed(g: SubscriptionsGrader) -> None:
     g.settle()
     g.owe_refund(g.last_charge(c), total - 2 * part)
     g.do(c, "POST /api/subscription/guarantee")
-    g.settle()
     first, second = (rounded(earned * amount, total) for amount in (part, 2 * part))
     _entries(g, partner, earned, -first, first - second, second - earned)
 
@@ -102,6 +103,7 @@ def partners_are_paid_out(g: SubscriptionsGrader) -> None:
     route = f"POST /staff/api/partners/{partner['id']}/payouts"
     g.refuse(g.staff_token, route, None, "below_minimum", key="june")
     g.start(c, g.order(c, "business"))
+    g.settle()
     earned = percent(c.terms.price, 50)
     for _ in range(2):
         shows("the payout", g.staff(route, None, 201, "june"), amount=earned)
