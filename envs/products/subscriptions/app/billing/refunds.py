@@ -81,7 +81,7 @@ def _send(note: CreditNote) -> None:
                 absorb(refund, invoice)
                 return
 
-    update(note, refund_tries=note.refund_tries + 1)
+    update(note, refund_tries=note.refund_tries or 1)
     try:
         refund = api().refunds.create(
             {
@@ -91,6 +91,9 @@ def _send(note: CreditNote) -> None:
             },
             {"idempotency_key": f"refund-{note.reference}-{note.refund_tries}"},
         )
+    except stripe.APIError:
+        update(note, refund_tries=note.refund_tries + 1)
+        raise
     except stripe.InvalidRequestError as refusal:
         log.error("Stripe refuses the refund of %s: %s", note.number, refusal.user_message)
         credit_notes.refund_failed(note)

@@ -27,14 +27,15 @@ def fetch(stripe_invoice: str) -> Json:
 
 def prepare(invoice: Invoice) -> Json:
     """Stripe's copy as it is now, with its lines. It is made if there is none."""
-    if invoice.stripe_invoice:
+    is_resumed = bool(invoice.stripe_invoice)
+    if is_resumed:
         remote = fetch(invoice.stripe_invoice)
     else:
         remote = _made_earlier(invoice) or _create(invoice)
         update(invoice, stripe_invoice=remote["id"])
     if remote["status"] == "draft" and not remote["lines"]["data"]:
         remote = api().invoices.add_lines(remote["id"], {"lines": _lines(invoice)}).to_dict()
-    return remote
+    return finalize(remote) if is_resumed else remote
 
 
 def finalize(remote: Json) -> Json:

@@ -63,12 +63,16 @@ def due() -> set[int]:
 def send_due(account: Account) -> None:
     unsent = TopUpRefund.objects.filter(topup__account=account, stripe_refund="", failed=False)
     for refund in unsent:
-        for remote in refunds.listed(refund.topup.payment_intent):
-            if label(remote, "topup_refund") == refund.reference:
-                absorb_refund(refund.topup, remote)
-                break
-        else:
+        if not _has_arrived(refund):
             _send(refund)
+
+
+def _has_arrived(refund: TopUpRefund) -> bool:
+    for remote in refunds.listed(refund.topup.payment_intent):
+        if label(remote, "topup_refund") == refund.reference:
+            absorb_refund(refund.topup, remote)
+            return True
+    return False
 
 
 def _send(refund: TopUpRefund) -> None:
@@ -81,7 +85,8 @@ def _send(refund: TopUpRefund) -> None:
         remote = api().refunds.create(params)
     except stripe.InvalidRequestError as refusal:
         log.error("Stripe refuses to refund top-up %s: %s", refund.topup_id, refusal.user_message)
-        _fail(refund)
+        if not _has_arrived(refund):
+            _fail(refund)
         return
     absorb_refund(refund.topup, remote.to_dict())
 
