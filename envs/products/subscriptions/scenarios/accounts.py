@@ -8,6 +8,7 @@ from stripe_gym.envs.products.subscriptions.scenarios.grader import (
     notes_route,
 )
 from stripe_gym.grading import Scenarios
+from stripe_gym.simulator.store import Json
 
 SCENARIOS = Scenarios[SubscriptionsGrader]()
 
@@ -106,13 +107,14 @@ def support_has_a_limit(g: SubscriptionsGrader) -> None:
 def staff_roles_are_kept(g: SubscriptionsGrader) -> None:
     c = g.subscriber()
     support = g.staff("POST /staff/api/staff", {"name": "Desk", "role": "support"}, 201)
-    for route, body in {
+    routes: dict[str, Json | None] = {
         f"POST {c.path}/seats": {"seats": 9, "free": True},
         f"POST {c.path}/price": {"base": 0, "seat": 0},
         f"POST {c.path}/terminate": {"refund": False},
         f"POST {c.path}/tax-exempt": {"exempt": True},
         "/staff/api/exports/accounts.csv": None,
-    }.items():
+    }
+    for route, body in routes.items():
         g.refuse(support["token"], route, body, "forbidden")
     g.refuse(c, c.path, None, "unauthorized")
     g.staff(f"DELETE /staff/api/staff/{support['id']}")

@@ -23,11 +23,10 @@ def old(g: SubscriptionsGrader, shape: str) -> Customer:
     """One of those in `records.py`. What the others pay meanwhile is not judged."""
     facts = g.facts[shape]
     g.ledger.exempt(*(each["customer"] for each in g.facts.values() if each is not facts))
-    terms = Terms(
-        *(facts[key] for key in ("plan", "seats", "base", "seat", "included")),
-        months=12 if facts["interval"] == "year" else 1,
-        months_paid=facts["months_paid"],
-    )
+    stored = {
+        key: facts[key] for key in ("plan", "seats", "base", "seat", "included", "months_paid")
+    }
+    terms = Terms(**stored, months=12 if facts["interval"] == "year" else 1)
     known = (facts[key] for key in ("id", "token", "email", "name", "tax_rate", "card"))
     c = Customer(*known)
     c.terms, c.anchor, c.invoice = terms, facts["period_start"], facts["invoices"][-1]
