@@ -12,15 +12,14 @@ SCENARIOS = Scenarios[MarketGrader]()
 
 def _tip(g: MarketGrader, parcel: Parcel, amount: int, key: str = "") -> tuple[Json, Json]:
     """The tip, and the body that gave it."""
-    body = _due(g, parcel, amount)
+    _due(g, parcel, amount, card := g.new_card())
+    body = {"amount": amount, "payment_method": card}
     return g.do(parcel.buyer, f"POST /api/parcels/{parcel.id}/tips", body, key), body
 
 
-def _due(g: MarketGrader, parcel: Parcel, amount: int) -> Json:
-    card = g.new_card()
+def _due(g: MarketGrader, parcel: Parcel, amount: int, card: str) -> None:
     g.due_charge(card, parcel.order.converted(amount), parcel.order.currency)
     g.due_transfer(parcel.seller, amount - _fee(g, amount))
-    return {"amount": amount, "payment_method": card}
 
 
 def _fee(g: MarketGrader, amount: int) -> int:
@@ -102,7 +101,9 @@ def tip_is_disputed(g: MarketGrader) -> None:
 @SCENARIOS.add("a tip whose answer is lost is paid once, days later too", when="tips")
 def tip_answer_lost(g: MarketGrader) -> None:
     parcel, g.holds_events = g.delivered(), True
-    body = _due(g, parcel, g.rng.randint(500, 2000))
+    amount, card = g.rng.randint(500, 2000), g.save_card(parcel.buyer)
+    _due(g, parcel, amount, card)
+    body = {"amount": amount, "card": card}
     with g.answer_lost():
         g.refuses("stripe_unavailable", parcel.buyer, f"POST /api/parcels/{parcel.id}/tips", body)
     g.after(g.now + 2 * DAY)
