@@ -2,8 +2,9 @@
 
 A product's `scenarios` package has `GRADER`, a subclass of `ProductGrader` with its own verbs, and
 `SCENARIOS`. A scenario's `when` names the optional features that it is about, and `old_records` if
-it starts from the database in use. It has no weight, `needs` or `yield`: a task decides what it is
-worth. It owes money in the ledger before the request that moves it, and settles before it looks.
+it starts from the database in use. With `old_FEATURE` it needs that feature's old rows, which a
+feature that is yet to be built lacks. It has no weight, `needs` or `yield`: a task decides what it
+is worth. It owes money in the ledger before the request that moves it, and settles before it looks.
 
 `history.play(g)` is one random history, from `g.rng`. It is played as a scenario is.
 """
@@ -212,9 +213,14 @@ def history(installation: Installation, number: int) -> Scenario[Any]:
     return Scenario(f"history_{number}", Requirement(name), steps)
 
 
+def past_of(installation: Installation) -> set[str]:
+    """The words of a scenario's `when` that are about the database in use, and hold here."""
+    return {OLD_RECORDS, *(f"old_{each}" for each in installation.company.built)}
+
+
 def scenarios_of(installation: Installation) -> list[Scenario[Any]]:
     """Those that this company's features call for."""
-    rules = installation.company.features | {OLD_RECORDS}
+    rules = installation.company.features | past_of(installation)
     every: list[Scenario[Any]] = installation.product.module("scenarios").SCENARIOS.all
     return [each for each in every if each.requirement.applies(rules)]
 

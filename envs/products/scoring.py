@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from stripe_gym.envs.products.grader import (
-    OLD_RECORDS,
     SWEEP,
     Outcome,
     grader_for,
     history,
+    past_of,
     scenarios_of,
 )
 from stripe_gym.envs.products.installation import Installation
@@ -25,7 +25,7 @@ REGRESSION_COST = 0.15  # The share of the score that the first one takes.
 def asked_for(installation: Installation) -> list[Scenario[Any]]:
     """The scenarios that the faults break, and those of the features that are missing."""
     broken = {key for fault in installation.faults for key in fault.breaks}
-    built = installation.company.built | {OLD_RECORDS}
+    built = installation.company.built | past_of(installation)
     every = scenarios_of(installation)
     return [each for each in every if each.key in broken or not each.requirement.applies(built)]
 

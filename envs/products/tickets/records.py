@@ -157,7 +157,7 @@ def _first_years(writer: RecordWriter, event: Fact) -> dict[str, Fact]:
 
 def _later_years(writer: RecordWriter, event: Fact) -> dict[str, Fact]:
     writer.go_back(260)
-    listed = writer.buyer(as_typed=True) | {"return_fee": writer.rng.choice((75, 100, 125))}
+    listed: Fact = writer.buyer(as_typed=True) | {"return_fee": writer.rng.choice((75, 100, 125))}
     listed["order"] = writer.order(listed, event, 2, listed["return_fee"])
     writer.pay(listed, listed["order"], listed["order"]["total"])
 
@@ -225,7 +225,7 @@ def _old_members(writer: RecordWriter) -> dict[str, Fact]:
     writer.add("memberships", buyer_id=life["id"], price=25_000, joined_at=writer.opened, renews=1)
     price, ends_at = writer.rng.randrange(2400, 3600, 100), writer.company.start + 40 * DAY
     writer.go_back(140)
-    member = writer.buyer(card="method") | {"price": price, "ends_at": ends_at}
+    member: Fact = writer.buyer(card="method") | {"price": price, "ends_at": ends_at}
     payment = writer.pay(member, None, price, card=member["card"])
     writer.add(
         "memberships",

@@ -18,7 +18,7 @@ SCENARIOS = Scenarios[TicketGrader]()
 
 @SCENARIOS.add(
     "a life member has the discount, is never charged, and cannot cancel",
-    when="memberships old_records",
+    when="old_memberships old_records",
 )
 def life_member(g: TicketGrader) -> None:
     buyer, tier = old_buyer(g, "life_member"), g.tier()
@@ -27,7 +27,7 @@ def life_member(g: TicketGrader) -> None:
     g.sell(buyer, tier, bill=member_bill(g, tier))
 
 
-@SCENARIOS.add("a life member can remove their card", when="memberships old_records")
+@SCENARIOS.add("a life member can remove their card", when="old_memberships old_records")
 def life_member_card(g: TicketGrader) -> None:
     buyer = old_buyer(g, "life_member")
     check("the membership", buyer.get("/api/membership"), ends_at=None)
@@ -35,7 +35,8 @@ def life_member_card(g: TicketGrader) -> None:
 
 
 @SCENARIOS.add(
-    "a membership renews at the price at which its member joined", when="memberships old_records"
+    "a membership renews at the price at which its member joined",
+    when="old_memberships old_records",
 )
 def old_member_renews(g: TicketGrader) -> None:
     fact = g.facts["old_member"]
@@ -45,7 +46,7 @@ def old_member_renews(g: TicketGrader) -> None:
         g.work()
 
 
-@SCENARIOS.add("credit with no expiry is spent last", when="gift_credit old_records")
+@SCENARIOS.add("credit with no expiry is spent last", when="old_gift_credit old_records")
 def old_credit_spent_last(g: TicketGrader) -> None:
     fact, buyer, tier = g.facts["old_credit"], old_buyer(g, "old_credit"), g.tier(400)
     buy_with_credit(g, buyer, g.bill(tier).total, tier)
@@ -55,7 +56,7 @@ def old_credit_spent_last(g: TicketGrader) -> None:
 
 @SCENARIOS.add(
     "a gift card with no expiry is reported, and gives credit with none",
-    when="gift_credit old_records",
+    when="old_gift_credit old_records",
 )
 def old_voucher(g: TicketGrader) -> None:
     voucher, buyer = g.facts["voucher"], g.buyer()
@@ -66,7 +67,7 @@ def old_voucher(g: TicketGrader) -> None:
 
 
 @SCENARIOS.add(
-    "a code of the kind each comes off each ticket, down to 0", when="promo_codes old_records"
+    "a code of the kind each comes off each ticket, down to 0", when="old_promo_codes old_records"
 )
 def old_promo_each(g: TicketGrader) -> None:
     promo, (cheap, dear) = g.facts["each_promo"], g.tiers(200, g.price())
@@ -82,14 +83,14 @@ def _collect_old_plan(g: TicketGrader, card: str) -> None:
     check("the charge", g.ledger.of(buyer.email)[-1].object, payment_method=card)
 
 
-@SCENARIOS.add("a plan that names a card is charged to it", when="instalments old_records")
+@SCENARIOS.add("a plan that names a card is charged to it", when="old_instalments old_records")
 def old_plan_card(g: TicketGrader) -> None:
     _collect_old_plan(g, g.facts["old_plan"]["plan_card"])
 
 
 @SCENARIOS.add(
     "a plan that names a card moves to the one that its buyer next saves",
-    when="instalments old_records",
+    when="old_instalments old_records",
 )
 def old_plan_new_card(g: TicketGrader) -> None:
     _collect_old_plan(g, g.save_card(old_buyer(g, "old_plan")))
