@@ -12,24 +12,24 @@ from stripe_gym.instance import Instance
 
 
 class Level(NamedTuple):
-    features: int
-    small: range  # How many of them are small.
+    large: int  # How many features, of each size.
+    small: range
     steps: int
     reading: float = 0
     names_files: bool = False
 
 
 LEVELS = {
-    1: Level(1, range(1, 2), 20, names_files=True),
-    2: Level(1, range(1, 2), 40),
+    1: Level(0, range(1, 2), 20, names_files=True),
+    2: Level(0, range(1, 2), 40),
     3: Level(1, range(1), 60, names_files=True),
     4: Level(1, range(1), 80),
     5: Level(2, range(1), 100),
-    6: Level(3, range(2), 120),
-    7: Level(4, range(2), 140),
+    6: Level(3, range(1), 120),
+    7: Level(4, range(1), 140),
     8: Level(4, range(2), 140, 0.7),
-    9: Level(5, range(2), 140, 0.5),
-    10: Level(6, range(3), 140, 0.35),
+    9: Level(5, range(3), 140, 0.5),
+    10: Level(6, range(4), 140, 0.35),
 }
 
 
@@ -37,9 +37,9 @@ class FeatureTask(ProductTask):
     """Carry out a change request in a product of over 8,000 lines, on a database in use.
 
     The seed draws a product, a company with its own settings and policies, and the features that
-    its code lacks: one small one at level 1, and six that interact at level 10. The handbook has
-    their rules and routes. The jobs, reports and refunds that must follow are not listed. From
-    level 8 there is a limit on how much the tools can show.
+    its code lacks: one small one at level 1, and at level 10 six large ones that interact, with
+    up to three small ones. The handbook has their rules and routes. The jobs, reports and refunds
+    that must follow are not listed. From level 8 there is a limit on how much the tools can show.
 
     The grader runs the submission's migrations on the old database, and plays the features'
     scenarios; each one that passes earns the same. It then plays all the others and two random
@@ -64,11 +64,17 @@ class FeatureTask(ProductTask):
 @cache
 def _sets(product: Product, split: str, level: Level) -> list[tuple[Feature, ...]]:
     """In a fixed order, so that consecutive seeds use them all before one comes again."""
+    large, small = (
+        [each for each in product.features_of(split) if each.small == is_small]
+        for is_small in (False, True)
+    )
     sets = [
-        features
-        for features in itertools.combinations(product.features_of(split), level.features)
-        if sum(each.small for each in features) in level.small
-        and (split == "train" or product.held_out or any(each.held_out for each in features))
+        (*some, *more)
+        for some in itertools.combinations(large, level.large)
+        for count in level.small
+        for more in itertools.combinations(small, count)
     ]
-    random.Random(f"{product.name} {split} {level.features}").shuffle(sets)
+    if split == "test" and not product.held_out:
+        sets = [features for features in sets if any(each.held_out for each in features)]
+    random.Random(f"{product.name} {split} {level.large}").shuffle(sets)
     return sets
