@@ -186,6 +186,7 @@ def placeholders_are_no_tax_id(g: SubscriptionsGrader) -> None:
 def old_countries_are_reported(g: SubscriptionsGrader) -> None:
     c = old(g, "ledgerly_annual")
     g.ledger.exempt(c.email)
+    g.go_to(g.today + days(1))  # An old invoice can be of the first day.
     g.do(c, "POST /api/subscription/seats", {"seats": c.terms.seats + 2})
     lists(
         "the tax report",
