@@ -58,7 +58,7 @@ def contracts_fall_overdue(g: SubscriptionsGrader) -> None:
     g.subscription(c, status="past_due")
     g.save_card(c, "mastercard")
     g.run_on(g.today + days(1))
-    g.no_access(c)
+    g.subscription(c, status="suspended")
     g.run_on(due + days(40))
     g.invoice(c.invoice, status="open")
     g.mailed(c, "payment_overdue", c.invoice["total"])
