@@ -13,6 +13,7 @@ from stripe_gym.envs.products.grader import (
     scenarios_of,
 )
 from stripe_gym.envs.products.installation import Installation
+from stripe_gym.errors import InfraError
 from stripe_gym.grading import Check, Grade
 from stripe_gym.grading.checks import HarmDone
 from stripe_gym.grading.scenarios import Scenario
@@ -40,10 +41,20 @@ def grade(installation: Installation, snapshot: Snapshot) -> Grade:
         kept = g.play(rest) if any(not each.problem for each in earned.values()) else {}
     failed = {key: each for key, each in kept.items() if each.problem}
     harms = dict(_unlisted_harms(installation, earned | failed))
-    # A fault can reach scenarios that it does not name, so the starting code is asked.
-    doubtful = [each for each in (*asked, *rest) if each.key in failed or each.key in harms]
-    before = _at_the_start(installation, snapshot, doubtful)
-    weight = len(asked) * REGRESSION_COST / (1 - REGRESSION_COST)
+    passed = {key for key, each in earned.items() if not each.problem}
+    is_changed = any(not path.startswith("var/") for path in g.source.changed)
+    is_success = is_changed and not failed and len(passed) == len(asked)
+    # Faults can reach scenarios that they do not name, or hide each other: the starting code tells.
+    doubtful = {*failed, *harms, *(() if is_success else passed)}
+    before = _at_the_start(
+        installation, snapshot, [e for e in (*asked, *rest) if e.key in doubtful]
+    )
+    for key in passed & before.keys():
+        if not before[key].problem:
+            del earned[key]
+    if not earned:
+        raise InfraError("The starting code already does all that the task asks for.")
+    weight = len(earned) * REGRESSION_COST / (1 - REGRESSION_COST)
     checks = [
         *(Check(each.name, 1, not each.problem, each.problem) for each in earned.values()),
         *(

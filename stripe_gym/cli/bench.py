@@ -24,6 +24,7 @@ GROUPS = {
     "neighbour": "neighbours:beside_heavy_requests",
     "workers": "throughput:two_workers",
     "grading": "episodes:grading",
+    "products": "products:products",
     "thinking": "throughput:thinking",
     "memory": "sandboxes:idle_memory",
 }

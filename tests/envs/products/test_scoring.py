@@ -7,6 +7,7 @@ import pytest
 from stripe_gym.envs.products import checking, scoring
 from stripe_gym.envs.products.grader import scenarios_of
 from stripe_gym.envs.products.product import PRODUCTS
+from stripe_gym.errors import InfraError
 from stripe_gym.snapshot import Snapshot, pack
 
 SOUND = checking.whole(PRODUCTS["tickets"], 0)
@@ -40,11 +41,23 @@ def test_wrong_money_that_is_new_is_harm_and_a_regression():
     assert 0 < result.score <= 0.85 * 0.9 * 0.3 + 1e-9
 
 
+def grade_with(changed_fault, at_start, left):
+    """Grades as if the product's list of faults said something else of COSTLY."""
+    product = replace(SOUND.product)
+    vars(product)["faults"] = [changed_fault if f is COSTLY else f for f in SOUND.product.faults]
+    files = SOUND.with_faults(left).start
+    start = replace(SOUND, product=product, faults=at_start)
+    return scoring.grade(start, Snapshot(SOUND.instance, "", pack(files), 0))
+
+
 def test_a_scenario_that_failed_at_the_start_unnamed_is_no_regression():
     unnamed = replace(COSTLY, breaks=(), harms=())
-    product = replace(SOUND.product)
-    vars(product)["faults"] = [unnamed if each is COSTLY else each for each in SOUND.product.faults]
-    start = replace(SOUND, product=product, faults=[PLAIN, unnamed])
-    left = Snapshot(SOUND.instance, "", pack(SOUND.with_faults([COSTLY]).start), 0)
-    result = scoring.grade(start, left)
+    result = grade_with(unnamed, [PLAIN, unnamed], left=[COSTLY])
     assert (result.score, list(result.harms)) == (pytest.approx(0.9), [])
+
+
+def test_a_fault_that_does_not_show_earns_nothing():
+    hidden = replace(COSTLY, edits=())
+    assert grade_with(hidden, [PLAIN, hidden], left=[PLAIN]).score == 0
+    with pytest.raises(InfraError, match="already does"):
+        grade_with(hidden, [hidden], left=[])
