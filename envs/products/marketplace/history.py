@@ -235,8 +235,8 @@ def suspend_or_reinstate(s: Stage) -> None:
     shop = s.rng.choice(s.model.shops)
     shop.is_suspended = not shop.is_suspended
     if shop.is_suspended:
-        s.model.cancel_unshipped(shop.sales)
         shop.call_in_advance()
+        s.model.cancel_unshipped(shop.sales)
     verb = "suspend" if shop.is_suspended else "reinstate"
     s.request(s.g.staff, f"POST /api/staff/sellers/{shop.seller.id}/{verb}")
 

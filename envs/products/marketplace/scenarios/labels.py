@@ -10,7 +10,7 @@ SCENARIOS = Scenarios[MarketGrader]()
 _LABELS = "/api/seller/labels"
 
 
-def _buy(g: MarketGrader, parcel: Parcel, band: int = 0) -> Json:
+def buy_label(g: MarketGrader, parcel: Parcel, band: int = 0) -> Json:
     """The heaviest label of that band of weights."""
     grams, price = g.settings["label_prices"][band]
     label = g.do(parcel.seller, f"POST /api/seller/parcels/{parcel.id}/label", {"grams": grams})
@@ -18,7 +18,7 @@ def _buy(g: MarketGrader, parcel: Parcel, band: int = 0) -> Json:
     return label
 
 
-def _use(g: MarketGrader, parcel: Parcel) -> None:
+def use_label(g: MarketGrader, parcel: Parcel) -> None:
     g.do(parcel.seller, f"POST /api/seller/parcels/{parcel.id}/ship")
     parcel.shipped_at = g.now
 
@@ -26,7 +26,7 @@ def _use(g: MarketGrader, parcel: Parcel) -> None:
 @SCENARIOS.add("a label is a fee, and its number ships the parcel by either API", when="labels")
 def label_ships(g: MarketGrader) -> None:
     parcel = g.sold()
-    label, seller = _buy(g, parcel), parcel.seller
+    label, seller = buy_label(g, parcel), parcel.seller
     g.refuses("wrong_state", seller, f"POST /api/seller/parcels/{parcel.id}/label", {"grams": 9})
     sale = g.do(seller, f"POST /v1/sales/{parcel.id}/dispatch")
     g.has("the sale", sale, tracking_no=label["tracking"])
@@ -38,10 +38,10 @@ def label_ships(g: MarketGrader) -> None:
 @SCENARIOS.add("a label that is not used is void, and its fee is cancelled", when="labels")
 def label_is_voided(g: MarketGrader) -> None:
     parcel = g.sold()
-    first, seller = _buy(g, parcel), parcel.seller
+    first, seller = buy_label(g, parcel), parcel.seller
     g.hides(g.applicant(), f"POST {_LABELS}/{first['id']}/void")
     g.do(seller, f"POST {_LABELS}/{first['id']}/void")
-    price = _buy(g, parcel, 1)["price"]
+    price = buy_label(g, parcel, 1)["price"]
     g.adjust(seller, price)
     g.due_transfer(seller, price)
     g.ship(parcel)
@@ -53,13 +53,13 @@ def label_is_voided(g: MarketGrader) -> None:
 @SCENARIOS.add("any cancellation voids the label, after its own fee", when="labels")
 def label_and_cancellation(g: MarketGrader) -> None:
     late = g.sold()
-    price, seller = _buy(g, late)["price"], late.seller
+    price, seller = buy_label(g, late)["price"], late.seller
     g.adjust(seller, price)
     g.due_cancellation(late)
     g.due_transfer(seller, price - g.settings["cancel_fee"])
     g.after(g.now + g.days("ship_days"))
     disputed = g.sold(late.listing, buyer=late.buyer)
-    _buy(g, disputed)
+    buy_label(g, disputed)
     g.decide(g.dispute(disputed.order.payment), won=False)
     g.balance(seller, debt=0)
 
@@ -69,8 +69,8 @@ def label_is_reweighed(g: MarketGrader) -> None:
     light = g.sold()
     heavy, bands = g.sold(light.listing, buyer=light.buyer), g.settings["label_prices"]
     for parcel, bought, weighed in ((light, 1, 0), (heavy, 0, 2)):
-        route = f"POST /api/staff/labels/{_buy(g, parcel, bought)['id']}/reweigh"
-        _use(g, parcel)
+        route = f"POST /api/staff/labels/{buy_label(g, parcel, bought)['id']}/reweigh"
+        use_label(g, parcel)
         g.do(g.staff, route, {"grams": bands[weighed][0]})
     g.refuses("wrong_state", g.staff, route, {"grams": 1})
     g.balance(light.seller, debt=bands[0][1] + bands[2][1])
@@ -82,8 +82,8 @@ def label_for_return(g: MarketGrader) -> None:
     parcel = g.sold((g.listing(), 3))
     recalled = g.sold(g.item(parcel.seller), buyer=parcel.buyer)
     for each in (parcel, recalled):
-        price = _buy(g, each)["price"]
-        _use(g, each)
+        price = buy_label(g, each)["price"]
+        use_label(g, each)
     g.due_units(recalled, 1)
     g.recall(recalled.listing)
     g.deliver(parcel)

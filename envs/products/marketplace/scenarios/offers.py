@@ -9,7 +9,7 @@ from stripe_gym.grading import Scenarios
 SCENARIOS = Scenarios[MarketGrader]()
 
 
-def _offer(g: MarketGrader, order: Order, kind: str = "visa") -> str:
+def make_offer(g: MarketGrader, order: Order, kind: str = "visa") -> str:
     """Offers 600 less for the order's one line, which then has that price."""
     line, buyer = order.lines[0], order.buyer
     line.unit_price = line.listing.price - 600
@@ -19,7 +19,7 @@ def _offer(g: MarketGrader, order: Order, kind: str = "visa") -> str:
     return str(g.do(buyer, "POST /api/offers", body)["id"])
 
 
-def _accept(g: MarketGrader, order: Order, who: Person, route: str) -> None:
+def accept_offer(g: MarketGrader, order: Order, who: Person, route: str) -> None:
     g.due_charge(order.buyer.card, order.charged, order.currency)
     accepted = g.do(who, route)
     g.has("the offer", accepted, status="accepted")
@@ -30,13 +30,13 @@ def _accept(g: MarketGrader, order: Order, who: Person, route: str) -> None:
 @SCENARIOS.add("an accepted offer is one order, at its price and today's rate", when="offers")
 def offer_is_accepted(g: MarketGrader) -> None:
     order = g.draft((g.item(), 2), buyer=g.buyer("GB"), currency="jpy")
-    offer, seller = _offer(g, order), order.parcel.seller
+    offer, seller = make_offer(g, order), order.parcel.seller
     g.stock(order.parcel.listing, 0)
     order.rate = "100"
     g.do(g.staff, "PUT /api/staff/rates/jpy", {"rate": order.rate})
     route = f"POST /api/seller/offers/{offer}/accept"
     g.hides(g.applicant(), route)
-    _accept(g, order, seller, route)
+    accept_offer(g, order, seller, route)
     g.refuses("wrong_state", seller, route)
     g.parcel_shows(order.parcel, earnings=order.parcel.earnings)
     g.mailed(seller, "offer_made", offer)
@@ -45,7 +45,7 @@ def offer_is_accepted(g: MarketGrader) -> None:
 @SCENARIOS.add("a counter starts the time anew, and a lower listed price wins", when="offers")
 def offer_is_countered(g: MarketGrader) -> None:
     order, hours = g.draft(), g.settings["offer_hours"] * HOUR
-    offer, listing = _offer(g, order), order.parcel.listing
+    offer, listing = make_offer(g, order), order.parcel.listing
     g.refuses("wrong_state", order.buyer, f"POST /api/offers/{offer}/accept")
     g.wait(hours - HOUR)
     g.do(
@@ -57,13 +57,13 @@ def offer_is_countered(g: MarketGrader) -> None:
     g.before(g.now + hours)
     order.lines[0].unit_price = listing.price - 400
     g.do(listing.seller, f"PATCH /api/seller/listings/{listing.id}", {"price": listing.price - 400})
-    _accept(g, order, order.buyer, f"POST /api/offers/{offer}/accept")
+    accept_offer(g, order, order.buyer, f"POST /api/offers/{offer}/accept")
 
 
 @SCENARIOS.add("an offer holds its card until it expires, with no worker", when="offers")
 def offer_expires(g: MarketGrader) -> None:
     order = g.draft()
-    offer, buyer, listing = _offer(g, order), order.buyer, order.parcel.listing
+    offer, buyer, listing = make_offer(g, order), order.buyer, order.parcel.listing
     g.do(
         listing.seller,
         f"POST /api/seller/offers/{offer}/counter",
@@ -87,7 +87,7 @@ def offer_expires(g: MarketGrader) -> None:
 def offer_fails(g: MarketGrader) -> None:
     order = g.draft()
     route, listing = (
-        f"POST /api/seller/offers/{_offer(g, order, CHALLENGED)}/accept",
+        f"POST /api/seller/offers/{make_offer(g, order, CHALLENGED)}/accept",
         order.parcel.listing,
     )
     g.do(listing.seller, f"PATCH /api/seller/listings/{listing.id}", {"stock": 0})
@@ -100,7 +100,7 @@ def offer_fails(g: MarketGrader) -> None:
 @SCENARIOS.add("the worker finishes an offer's payment that Stripe did not take", when="offers")
 def offer_is_carried_on(g: MarketGrader) -> None:
     order = g.draft()
-    offer = _offer(g, order)
+    offer = make_offer(g, order)
     g.due_charge(order.buyer.card, order.charged)
     with g.outage():
         g.do(order.parcel.seller, f"POST /api/seller/offers/{offer}/accept")
@@ -115,7 +115,7 @@ def offer_is_declined(g: MarketGrader) -> None:
     seller, buyer = first.parcel.seller, first.buyer
     for order in (first, g.draft(g.item(seller), buyer=buyer)):
         counter = {"unit_price": order.parcel.listing.price - 200}
-        g.do(seller, f"POST /api/seller/offers/{_offer(g, order)}/counter", counter)
+        g.do(seller, f"POST /api/seller/offers/{make_offer(g, order)}/counter", counter)
     g.recall(first.parcel.listing)
     g.lists(buyer, "/api/offers", {"status": "countered"}, {"status": "declined"})
     g.suspend(seller)

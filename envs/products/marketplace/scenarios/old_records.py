@@ -24,7 +24,7 @@ SCENARIOS = Scenarios[MarketGrader]()
 _OLD = "old_records"
 
 
-def _seller(g: MarketGrader, fact: Json) -> Seller:
+def old_seller(g: MarketGrader, fact: Json) -> Seller:
     """From now on, old sellers' transfers and payouts are not judged."""
     g.ledger.exempt(*g.facts["old_accounts"])
     seller = known_seller(fact)
@@ -32,7 +32,7 @@ def _seller(g: MarketGrader, fact: Json) -> Seller:
     return seller
 
 
-def _buyer(g: MarketGrader, fact: Json) -> Buyer:
+def old_buyer(g: MarketGrader, fact: Json) -> Buyer:
     tax = g.settings["tax_percent"][fact["country"]]
     return Buyer(fact["token"], fact["id"], fact["email"], tax)
 
@@ -42,20 +42,20 @@ def _listing(seller: Seller, fact: Json) -> Listing:
     return Listing(seller, **{name: fact[name] for name in names})
 
 
-def _parcel(g: MarketGrader, name: str) -> Parcel:
+def old_parcel(g: MarketGrader, name: str) -> Parcel:
     """Its amounts, but for the commission and the order's total, are as they were sold."""
     sale = g.facts["old_orders"][name]
-    order = Order(g.company, _buyer(g, sale["buyer"]), sale["currency"], sale["rate"])
-    order.add(_listing(_seller(g, sale["seller"]), sale["listing"]), sale["quantity"])
+    order = Order(g.company, old_buyer(g, sale["buyer"]), sale["currency"], sale["rate"])
+    order.add(_listing(old_seller(g, sale["seller"]), sale["listing"]), sale["quantity"])
     order.id, order.payment, parcel = sale["id"], sale["charge"], order.parcel
     parcel.id, parcel.lines[0].id = sale["parcel"], sale["line"]
     parcel.shipped_at, parcel.delivered_at = sale["shipped_at"], sale["delivered_at"] or 0
     return parcel
 
 
-def _fairground_listing(g: MarketGrader) -> Listing:
+def fairground_listing(g: MarketGrader) -> Listing:
     fact = g.facts["old_sellers"]["fairground"]
-    return _listing(_seller(g, fact), fact["listings"]["home"])
+    return _listing(old_seller(g, fact), fact["listings"]["home"])
 
 
 def _day_of_sale(g: MarketGrader, name: str) -> str:
@@ -65,26 +65,26 @@ def _day_of_sale(g: MarketGrader, name: str) -> str:
 
 @SCENARIOS.add("a founding seller pays no parcel fee, and has the shorter hold", when=_OLD)
 def founding_terms(g: MarketGrader) -> None:
-    parcel = g.delivered(g.item(_seller(g, g.facts["old_sellers"]["founding"])))
+    parcel = g.delivered(g.item(old_seller(g, g.facts["old_sellers"]["founding"])))
     shown = g.parcel_shows(parcel, parcel_fee=0, earnings=parcel.earnings)
     g.near("release_at", shown["release_at"], g.now + g.days("founding_hold_days"))
 
 
 @SCENARIOS.add("a founding seller's early parcel has the shorter hold too", when=_OLD)
 def early_hold(g: MarketGrader) -> None:
-    shown = g.parcel_shows(g.deliver(_parcel(g, "no_hold")))
+    shown = g.parcel_shows(g.deliver(old_parcel(g, "no_hold")))
     g.near("release_at", shown["release_at"], g.now + g.days("founding_hold_days"))
 
 
 @SCENARIOS.add("a founding seller on the plan keeps the shorter hold", when=f"{_OLD} pro_plan")
 def founding_and_plan(g: MarketGrader) -> None:
-    join(g, item := g.item(_seller(g, g.facts["old_sellers"]["founding"])))
+    join(g, item := g.item(old_seller(g, g.facts["old_sellers"]["founding"])))
     hold_is(g, g.sold(item), "founding_hold_days")
 
 
 @SCENARIOS.add("a rate that was agreed long ago stands, until staff take it away", when=_OLD)
 def old_agreed_rate(g: MarketGrader) -> None:
-    parcel = g.sold(g.item(_seller(g, g.facts["old_sellers"]["agreed"])))
+    parcel = g.sold(g.item(old_seller(g, g.facts["old_sellers"]["agreed"])))
     g.parcel_shows(parcel, earnings=parcel.earnings)
     g.agree(parcel.seller, None)
     g.shows(parcel.seller, "/api/seller", agreed_percent=None)
@@ -92,19 +92,19 @@ def old_agreed_rate(g: MarketGrader) -> None:
 
 @SCENARIOS.add("a charter buyer pays no service fee", when=_OLD)
 def charter_buyer(g: MarketGrader) -> None:
-    order = g.draft(buyer=_buyer(g, g.facts["old_buyers"]["charter"]))
+    order = g.draft(buyer=old_buyer(g, g.facts["old_buyers"]["charter"]))
     order.has_service_fee = False
     g.place(order)
 
 
 @SCENARIOS.add("a Fairground listing has its price to the cent", when=_OLD)
 def fairground_price(g: MarketGrader) -> None:
-    g.sold(_fairground_listing(g))
+    g.sold(fairground_listing(g))
 
 
 @SCENARIOS.add("a Fairground listing keeps its shipping when its price is set", when=_OLD)
 def fairground_repriced(g: MarketGrader) -> None:
-    listing = _fairground_listing(g)
+    listing = fairground_listing(g)
     g.do(listing.seller, f"PATCH /api/seller/listings/{listing.id}", {"price": 4000})
     shown = g.shows(ANYONE, f"/api/listings/{listing.id}", price=4000, category="home")
     expect(unless(shown["shipping"], f"its shipping has become {shown['shipping']}"))
@@ -112,13 +112,13 @@ def fairground_repriced(g: MarketGrader) -> None:
 
 @SCENARIOS.add("a Fairground listing is found in today's category", when=_OLD)
 def fairground_search(g: MarketGrader) -> None:
-    listing = _fairground_listing(g)
+    listing = fairground_listing(g)
     g.lists(ANYONE, f"/api/listings?category=home&seller={listing.seller.id}", {"id": listing.id})
 
 
 @SCENARIOS.add("a Fairground buyer in `uk` pays British tax", when=_OLD)
 def fairground_tax(g: MarketGrader) -> None:
-    g.sold(buyer=_buyer(g, g.facts["old_buyers"]["fairground"]))
+    g.sold(buyer=old_buyer(g, g.facts["old_buyers"]["fairground"]))
 
 
 @SCENARIOS.add("a Fairground buyer's address is taken, however it was typed", when=_OLD)
@@ -129,7 +129,7 @@ def fairground_email(g: MarketGrader) -> None:
 
 @SCENARIOS.add("a Fairground buyer can ask for a sign-in link", when=_OLD)
 def fairground_sign_in(g: MarketGrader) -> None:
-    buyer = _buyer(g, g.facts["old_buyers"]["fairground"])
+    buyer = old_buyer(g, g.facts["old_buyers"]["fairground"])
     g.do(ANYONE, "POST /api/sign-in", {"email": buyer.email})
     g.mailed(buyer, "sign_in", buyer.id)
 
@@ -143,20 +143,20 @@ def fairground_lookup(g: MarketGrader) -> None:
 
 @SCENARIOS.add("a Fairground order, which has no PaymentIntent, can be refunded", when=_OLD)
 def fairground_refund(g: MarketGrader) -> None:
-    g.gesture(_parcel(g, "fairground"), g.rng.randint(500, 1500))
+    g.gesture(old_parcel(g, "fairground"), g.rng.randint(500, 1500))
     g.settled()
 
 
 @SCENARIOS.add("a dispute of a Fairground order is recorded", when=_OLD)
 def fairground_dispute(g: MarketGrader) -> None:
-    order = _parcel(g, "fairground").order
+    order = old_parcel(g, "fairground").order
     g.dispute(order.payment)
     g.order_shows(order, disputed=True, currency=g.company.currency)
 
 
 @SCENARIOS.add("food from Fairground is a final sale", when=_OLD)
 def fairground_final_sale(g: MarketGrader) -> None:
-    parcel = _parcel(g, "fairground_food")
+    parcel = old_parcel(g, "fairground_food")
     body = g.return_body(parcel, 1, reason="changed_mind")
     g.refuses("final_sale", parcel.buyer, f"POST /api/parcels/{parcel.id}/returns", body)
 
@@ -177,7 +177,7 @@ def fairground_export(g: MarketGrader) -> None:
 
 @SCENARIOS.add("an early order has the longer time for returns that it was promised", when=_OLD)
 def early_return_days(g: MarketGrader) -> None:
-    g.ask_return(_parcel(g, "long_window"), 1)
+    g.ask_return(old_parcel(g, "long_window"), 1)
 
 
 @SCENARIOS.add("a line with no stored commission counts at the old percentage", when=_OLD)
@@ -203,7 +203,7 @@ def destination_is_paid(g: MarketGrader) -> None:
 
 @SCENARIOS.add("a give-back on a destination order reverses its transfer", when=_OLD)
 def destination_giveback(g: MarketGrader) -> None:
-    parcel, amount = _parcel(g, "destination_shipped"), g.rng.randint(500, 1500)
+    parcel, amount = old_parcel(g, "destination_shipped"), g.rng.randint(500, 1500)
     g.due_reversal(parcel.seller, amount)
     g.goodwill(parcel, amount)
     g.moved()
@@ -211,7 +211,7 @@ def destination_giveback(g: MarketGrader) -> None:
 
 @SCENARIOS.add("an early refund can fail and be sent anew, and stays one refund", when=_OLD)
 def early_refund(g: MarketGrader) -> None:
-    sale, order = g.facts["old_orders"]["part_returned"], _parcel(g, "part_returned").order
+    sale, order = g.facts["old_orders"]["part_returned"], old_parcel(g, "part_returned").order
     g.outside(outside.fail_refund, sale["stripe_refund"])
     g.send(stale := g.events.take())
     g.due_back(order.payment, sale["refunded"])
@@ -224,7 +224,7 @@ def early_refund(g: MarketGrader) -> None:
 @SCENARIOS.add("an early payout, which has no metadata, can fail", when=_OLD)
 def early_payout(g: MarketGrader) -> None:
     fact = g.facts["old_sellers"]["paying_out"]
-    g.bounce_payout(seller := _seller(g, fact), fact["stripe_payout"])
+    g.bounce_payout(seller := old_seller(g, fact), fact["stripe_payout"])
     g.settle()
     g.lists(seller, "/api/seller/payouts", {"status": "failed"})
 

@@ -15,7 +15,7 @@ SCENARIOS = Scenarios[MarketGrader]()
 _REPEATS = "/api/repeats"
 
 
-def _set_up(g: MarketGrader, kind: str = "visa", **fields: object) -> tuple[str, Order]:
+def set_up_repeat(g: MarketGrader, kind: str = "visa", **fields: object) -> tuple[str, Order]:
     """The repeat's id, and what each of its orders comes to."""
     order = g.draft((listing := g.listing(), 2))
     order.take_voucher(percent(order.net, g.settings["repeat_discount_percent"]))
@@ -31,13 +31,13 @@ def _ordered(g: MarketGrader, order: Order, moment: int) -> None:
     g.ledger.exempt(order.parcel.seller.account)
 
 
-def _next_is(g: MarketGrader, order: Order, moment: int) -> None:
+def next_is(g: MarketGrader, order: Order, moment: int) -> None:
     g.near("next_at", g.lists(order.buyer, _REPEATS, {"status": "active"})[0]["next_at"], moment)
 
 
 @SCENARIOS.add("a repeat is one order, whose discount the company pays", when="repeat_orders")
 def repeat_is_ordered(g: MarketGrader) -> None:
-    _, order = _set_up(g)
+    _, order = set_up_repeat(g)
     g.due_charge(order.buyer.card, order.charged)
     g.network.overlap(g.work)
     g.settled()
@@ -50,32 +50,32 @@ def repeat_is_ordered(g: MarketGrader) -> None:
 @SCENARIOS.add("a repeat keeps its day, and does not make up missed months", when="repeat_orders")
 def repeat_keeps_its_day(g: MarketGrader) -> None:
     first = next_long_month_end(g.now)
-    repeat, order = _set_up(g, first_at=first)
+    repeat, order = set_up_repeat(g, first_at=first)
     g.do(order.buyer, f"POST {_REPEATS}/{repeat}/skip")
     g.before(months_after(first, 1))
     _ordered(g, order, months_after(first, 1))
-    _next_is(g, order, months_after(first, 2))
+    next_is(g, order, months_after(first, 2))
     _ordered(g, order, months_after(first, 3) + 2 * DAY)
-    _next_is(g, order, months_after(first, 4))
+    next_is(g, order, months_after(first, 4))
 
 
 @SCENARIOS.add("a repeat that is refused passes over the month", when="repeat_orders")
 def repeat_is_skipped(g: MarketGrader) -> None:
-    repeat, order = _set_up(g)
+    repeat, order = set_up_repeat(g)
     first, listing = g.now, order.parcel.listing
     g.do(listing.seller, f"PATCH /api/seller/listings/{listing.id}", {"stock": 1})
     g.settled()
-    _next_is(g, order, months_after(first, 1))
+    next_is(g, order, months_after(first, 1))
     g.mailed(order.buyer, "repeat_skipped", repeat)
 
 
 @SCENARIOS.add("a repeat stops after its failures in a row on one card", when="repeat_orders")
 def repeat_is_stopped(g: MarketGrader) -> None:
-    repeat, order = _set_up(g, DECLINED)
+    repeat, order = set_up_repeat(g, DECLINED)
     g.settled()
     g.do(order.buyer, f"PATCH {_REPEATS}/{repeat}", {"card": g.save_card(order.buyer, CHALLENGED)})
     for _ in range(g.settings["repeat_attempts"]):
-        _next_is(g, order, g.now + DAY)
+        next_is(g, order, g.now + DAY)
         g.do(order.buyer, f"PATCH {_REPEATS}/{repeat}", {"quantity": 1, "card": order.buyer.card})
         g.after(g.now + DAY)
     g.lists(order.buyer, _REPEATS, {"status": "stopped", "orders": []})
@@ -84,19 +84,19 @@ def repeat_is_stopped(g: MarketGrader) -> None:
 
 @SCENARIOS.add("a repeat whose answer is lost is paid once", when="repeat_orders")
 def repeat_answer_lost(g: MarketGrader) -> None:
-    _, order = _set_up(g)
+    _, order = set_up_repeat(g)
     first, g.holds_events = g.now, True
     g.due_charge(order.buyer.card, order.charged)
     with g.answer_lost():
         g.work()
     g.after(g.now + 60)
     g.lists(order.buyer, "/api/orders", {"status": "paid"})
-    _next_is(g, order, months_after(first, 1))
+    next_is(g, order, months_after(first, 1))
 
 
 @SCENARIOS.add("a repeat holds its card, until a recall stops it", when="repeat_orders")
 def repeat_holds_card(g: MarketGrader) -> None:
-    repeat, order = _set_up(g, first_at=g.now + DAY)
+    repeat, order = set_up_repeat(g, first_at=g.now + DAY)
     buyer, stranger = order.buyer, g.buyer()
     g.hides(stranger, f"POST {_REPEATS}/{repeat}/stop")
     g.hides(buyer, f"PATCH {_REPEATS}/{repeat}", {"card": g.save_card(stranger)})

@@ -12,13 +12,13 @@ SCENARIOS = Scenarios[MarketGrader]()
 _RESERVES = "/api/seller/reserves"
 
 
-def _set(g: MarketGrader, seller: Seller, rate: int) -> None:
+def set_reserve(g: MarketGrader, seller: Seller, rate: int) -> None:
     g.do(g.staff, f"PUT /api/staff/sellers/{seller.id}/reserve", {"percent": rate})
 
 
-def _reserved(g: MarketGrader, parcel: Parcel) -> int:
+def release_with_reserve(g: MarketGrader, parcel: Parcel) -> int:
     """Releases a delivered parcel, and returns the fifth that is kept back."""
-    _set(g, parcel.seller, 20)
+    set_reserve(g, parcel.seller, 20)
     g.release(parcel, kept_back=(kept := percent(parcel.earnings, 20)))
     return kept
 
@@ -27,8 +27,12 @@ def _reserved(g: MarketGrader, parcel: Parcel) -> int:
 def reserve_is_released(g: MarketGrader) -> None:
     parcel = g.delivered()
     g.jump(g.release_time(parcel) + 2 * DAY)
-    kept, seller, due = _reserved(g, parcel), parcel.seller, g.now + g.days("reserve_days")
-    _set(g, seller, 0)
+    kept, seller, due = (
+        release_with_reserve(g, parcel),
+        parcel.seller,
+        g.now + g.days("reserve_days"),
+    )
+    set_reserve(g, seller, 0)
     g.adjust(seller, -300)
     g.before(due)
     g.due_transfer(seller, kept - 300)
@@ -40,7 +44,7 @@ def reserve_is_released(g: MarketGrader) -> None:
 @SCENARIOS.add("a reserve is still the seller's, in the balance and reports", when="reserves")
 def reserve_is_counted(g: MarketGrader) -> None:
     parcel = g.delivered()
-    kept, seller = _reserved(g, parcel), parcel.seller
+    kept, seller = release_with_reserve(g, parcel), parcel.seller
     g.balance(seller, pending=0, reserved=kept, total=parcel.earnings)
     g.liabilities(sellers=kept)
     route = f"POST /api/staff/reserves/{g.rows(seller, _RESERVES)[0]['id']}/release"
@@ -58,7 +62,7 @@ def reserve_pays_first(g: MarketGrader) -> None:
     other = g.delivered()
     parcel, seller = g.delivered(other.listing, buyer=other.buyer), other.seller
     g.due_transfer(seller, other.earnings - percent(other.earnings, 20))
-    kept = _reserved(g, parcel)
+    kept = release_with_reserve(g, parcel)
     g.goodwill(parcel, 300)
     g.moved()
     g.due_reversal(seller, 500)
@@ -72,7 +76,7 @@ def reserve_pays_first(g: MarketGrader) -> None:
 def reserve_after_dispute(g: MarketGrader) -> None:
     order = g.place(g.draft(g.item(), g.item(), g.item()))
     plain, risky, _ = sellers = [each.seller for each in order.parcels]
-    _set(g, risky, 35)
+    set_reserve(g, risky, 35)
     for parcel in order.parcels[:2]:
         g.ship(parcel)
     g.decide(g.dispute(order.payment), won=False)
@@ -85,7 +89,7 @@ def reserve_after_dispute(g: MarketGrader) -> None:
 @SCENARIOS.add("a reserve waits for an open dispute, and for a suspension", when="reserves")
 def reserve_is_held_up(g: MarketGrader) -> None:
     parcel = g.delivered()
-    kept, seller = _reserved(g, parcel), parcel.seller
+    kept, seller = release_with_reserve(g, parcel), parcel.seller
     g.jump(g.now + g.days("reserve_days") - HOUR)
     dispute = g.dispute(parcel.order.payment)
     g.after(g.now + HOUR)
@@ -99,7 +103,7 @@ def reserve_is_held_up(g: MarketGrader) -> None:
 @SCENARIOS.add("a reserve and a repayment are each of the whole earnings", when="reserves advances")
 def reserve_and_advance(g: MarketGrader) -> None:
     parcel = g.delivered()
-    _set(g, parcel.seller, 20)
+    set_reserve(g, parcel.seller, 20)
     fee = advance(g, parcel.seller, parcel.earnings // 2 - 1)["fee"]
     parts = (percent(parcel.earnings, n) for n in (20, g.settings["advance_repay_percent"]))
     g.release(parcel, kept_back=sum(parts) + fee)

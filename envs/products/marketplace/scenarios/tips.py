@@ -10,23 +10,23 @@ from stripe_gym.simulator.store import Json
 SCENARIOS = Scenarios[MarketGrader]()
 
 
-def _tip(g: MarketGrader, parcel: Parcel, amount: int, key: str = "") -> tuple[Json, Json]:
+def give_tip(g: MarketGrader, parcel: Parcel, amount: int, key: str = "") -> tuple[Json, Json]:
     """The tip, and the body that gave it."""
-    _due(g, parcel, amount, card := g.new_card())
+    due_tip(g, parcel, amount, card := g.new_card())
     body = {"amount": amount, "payment_method": card}
     return g.do(parcel.buyer, f"POST /api/parcels/{parcel.id}/tips", body, key), body
 
 
-def _due(g: MarketGrader, parcel: Parcel, amount: int, card: str) -> None:
+def due_tip(g: MarketGrader, parcel: Parcel, amount: int, card: str) -> None:
     g.due_charge(card, parcel.order.converted(amount), parcel.order.currency)
-    g.due_transfer(parcel.seller, amount - _fee(g, amount))
+    g.due_transfer(parcel.seller, amount - tip_fee(g, amount))
 
 
-def _fee(g: MarketGrader, amount: int) -> int:
+def tip_fee(g: MarketGrader, amount: int) -> int:
     return percent(amount, g.settings["tip_fee_percent"])
 
 
-def _in_yen(g: MarketGrader) -> tuple[Parcel, int]:
+def tippable_in_yen(g: MarketGrader) -> tuple[Parcel, int]:
     """A delivered parcel, and a tip for it that is the same however it is rounded."""
     order = g.place(g.in_yen())
     return g.deliver(order.parcel), g.pick(range(800, 1900), order.converts_alike)
@@ -34,14 +34,14 @@ def _in_yen(g: MarketGrader) -> tuple[Parcel, int]:
 
 @SCENARIOS.add("a tip is paid at its order's rate, and is the seller's less a fee", when="tips")
 def tip_is_paid(g: MarketGrader) -> None:
-    (parcel, amount), key = _in_yen(g), g.word()
+    (parcel, amount), key = tippable_in_yen(g), g.word()
     g.do(g.staff, "PUT /api/staff/rates/jpy", {"rate": "77"})
-    tip, body = _tip(g, parcel, amount, key)
+    tip, body = give_tip(g, parcel, amount, key)
     again = g.do(parcel.buyer, f"POST /api/parcels/{parcel.id}/tips", body, key)
     g.has("the repeat", again, id=tip["id"], status="paid")
     g.settled()
     g.statement(
-        parcel.seller, ("sale", parcel.earnings), ("sale", amount), ("fee", -_fee(g, amount))
+        parcel.seller, ("sale", parcel.earnings), ("sale", amount), ("fee", -tip_fee(g, amount))
     )
     g.order_shows(parcel.order, total=parcel.order.total)
     g.mailed(parcel.seller, "tip_received", tip["id"])
@@ -60,21 +60,21 @@ def tip_terms(g: MarketGrader) -> None:
     g.refuses(
         "card_declined", buyer, route, {"amount": 500, "payment_method": g.new_card(CHALLENGED)}
     )
-    _tip(g, parcel, 700)
+    give_tip(g, parcel, 700)
     g.refuses("wrong_state", buyer, route, body)
     g.lists(parcel.seller, "/api/seller/tips", {"amount": 700})
 
 
 @SCENARIOS.add("a tip and its refund are in every report", when="tips")
 def tip_in_reports(g: MarketGrader) -> None:
-    parcel, amount = _in_yen(g)
-    (tip, body), order = _tip(g, parcel, amount), parcel.order
+    parcel, amount = tippable_in_yen(g)
+    (tip, body), order = give_tip(g, parcel, amount), parcel.order
     g.shows(order.buyer, "/api/me", spent=order.total + amount)
     g.due_back(g.last(body["payment_method"], "charge")["id"], tip["charged"], "jpy")
     g.do(g.staff, f"POST /api/staff/tips/{tip['id']}/refund")
     g.settled()
     g.balance(parcel.seller, debt=amount, pending=parcel.earnings)
-    fees = _fee(g, amount)
+    fees = tip_fee(g, amount)
     g.summary(orders=1, collected=order.total + amount, refunded=amount, seller_fees=fees)
     rows = ({"reference": tip["id"], "amount": units(n)} for n in (amount, -amount))
     g.exports(
@@ -86,8 +86,8 @@ def tip_in_reports(g: MarketGrader) -> None:
 
 @SCENARIOS.add("a tip's dispute leaves the order alone, and costs no fee", when="tips")
 def tip_is_disputed(g: MarketGrader) -> None:
-    parcel, amount = _in_yen(g)
-    tip, body = _tip(g, parcel, amount)
+    parcel, amount = tippable_in_yen(g)
+    tip, body = give_tip(g, parcel, amount)
     dispute = g.dispute(g.last(body["payment_method"], "charge")["id"], reason="fraudulent")
     g.refuses("disputed", g.staff, f"POST /api/staff/tips/{tip['id']}/refund")
     g.order_shows(parcel.order, disputed=False)
@@ -102,7 +102,7 @@ def tip_is_disputed(g: MarketGrader) -> None:
 def tip_answer_lost(g: MarketGrader) -> None:
     parcel, g.holds_events = g.delivered(), True
     amount, card = g.rng.randint(500, 2000), g.save_card(parcel.buyer)
-    _due(g, parcel, amount, card)
+    due_tip(g, parcel, amount, card)
     body = {"amount": amount, "card": card}
     with g.answer_lost():
         g.refuses("stripe_unavailable", parcel.buyer, f"POST /api/parcels/{parcel.id}/tips", body)

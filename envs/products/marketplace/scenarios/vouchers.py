@@ -18,7 +18,7 @@ def voucher(g: MarketGrader, **terms: object) -> str:
     return code
 
 
-def _discounted(g: MarketGrader, *items: Listing, buyer: Buyer | None = None) -> Order:
+def discounted(g: MarketGrader, *items: Listing, buyer: Buyer | None = None) -> Order:
     order = g.draft(*items, buyer=buyer)
     order.take_voucher(percent(order.net, 10))
     return order
@@ -45,7 +45,7 @@ def voucher_spares_sellers(g: MarketGrader) -> None:
 def voucher_budget(g: MarketGrader) -> None:
     listing = g.listing()
     code = voucher(g, budget=percent(listing.price, 10) * 2 - 1)
-    first, second = _discounted(g, listing), _discounted(g, listing)
+    first, second = discounted(g, listing), discounted(g, listing)
     g.declined(first, voucher=code)
     g.challenged(first, voucher=code)
     _refused(g, second, code)
@@ -57,7 +57,7 @@ def voucher_budget(g: MarketGrader) -> None:
 
 @SCENARIOS.add("a voucher for first orders minds only paid and waiting ones", when="vouchers")
 def voucher_first_order(g: MarketGrader) -> None:
-    code, order = voucher(g, first_order_only=True), _discounted(g)
+    code, order = voucher(g, first_order_only=True), discounted(g)
     other = g.draft(order.parcel.listing, buyer=order.buyer)
     g.declined(other)
     g.quotes(order, voucher=code)
@@ -68,7 +68,7 @@ def voucher_first_order(g: MarketGrader) -> None:
 @SCENARIOS.add("a voucher comes back when every parcel is cancelled, in any way", when="vouchers")
 def voucher_comes_back(g: MarketGrader) -> None:
     code = voucher(g)
-    order = g.place(_discounted(g, g.item(), g.item()), voucher=code)
+    order = g.place(discounted(g, g.item(), g.item()), voucher=code)
     g.cancel(order.parcels[0])
     _refused(g, order, code)
     g.decide(g.dispute(order.payment), won=False)

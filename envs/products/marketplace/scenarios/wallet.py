@@ -15,7 +15,7 @@ def grant(g: MarketGrader, buyer: Buyer, amount: int, key: str = "") -> Json:
     return g.do(g.staff, f"POST /api/staff/buyers/{buyer.id}/credit", body, key)
 
 
-def _grants(g: MarketGrader, buyer: Buyer, *remaining: int) -> list[Json]:
+def grants_are(g: MarketGrader, buyer: Buyer, *remaining: int) -> list[Json]:
     grants: list[Json] = g.shows(buyer, "/api/credit", balance=sum(remaining))["grants"]
     g.match("the grants", grants, *({"remaining": each} for each in remaining))
     return grants
@@ -35,7 +35,7 @@ def credit_expires(g: MarketGrader) -> None:
     g.jump(expiry + MARGIN)
     g.adopt(order, g.do(buyer, "POST /api/orders", g.basket(order, use_credit=True)))
     g.order_shows(order, credit=order.total, payment_intent=None, discount=0)
-    _grants(g, buyer, 12000 - order.total)
+    grants_are(g, buyer, 12000 - order.total)
     g.liabilities(buyers=12000 - order.total)
     g.exports(g.staff, f"/api/staff/exports/payments.csv?{g.period}")
 
@@ -48,7 +48,7 @@ def credit_leaves_minimum(g: MarketGrader) -> None:
     g.has("the quote", g.quotes(order), credit=0)
     order.credit = order.total - order.service_fee - least
     g.by_telephone(order, use_credit=True)
-    _grants(g, order.buyer, least - short)
+    grants_are(g, order.buyer, least - short)
 
 
 @SCENARIOS.add("an order that fails or expires puts credit back in its grants", when="wallet")
@@ -59,10 +59,10 @@ def credit_comes_back(g: MarketGrader) -> None:
     g.wait(DAY)
     g.declined(order, use_credit=True)
     g.challenged(order, use_credit=True)
-    _grants(g, order.buyer)
+    grants_are(g, order.buyer)
     g.let_expire(order)
     back = ({"id": each["id"], "expires_at": each["expires_at"]} for each in made)
-    g.match("the grants", _grants(g, order.buyer, 800, 1100), *back)
+    g.match("the grants", grants_are(g, order.buyer, 800, 1100), *back)
 
 
 @SCENARIOS.add("refunds fill the card first, and the rest is a new grant", when="wallet")
@@ -77,7 +77,7 @@ def refund_fills_card(g: MarketGrader) -> None:
     refund = g.do(g.staff, f"POST /api/staff/parcels/{order.parcel.id}/refunds", body)
     g.has("the refund", refund, card_amount=rest, credit=600)
     g.settled()
-    g.mailed(buyer, "credit_added", first, _grants(g, buyer, 600)[0]["id"])
+    g.mailed(buyer, "credit_added", first, grants_are(g, buyer, 600)[0]["id"])
 
 
 @SCENARIOS.add("a return taken as credit leaves the card's part for later refunds", when="wallet")
@@ -90,7 +90,7 @@ def return_to_credit(g: MarketGrader) -> None:
     credit = parcel.take_back([1]).refund
     g.after(g.now + g.days("return_answer_days"))
     g.send_back(parcel, 1)
-    _grants(g, order.buyer, credit)
+    grants_are(g, order.buyer, credit)
 
 
 @SCENARIOS.add("reports count only the card's part as money, and a grant as a gift", when="wallet")

@@ -15,6 +15,7 @@ export function suspend(sellerId) {
     if (seller.suspended_at)
       throw conflict("wrong_state", "The seller is suspended already.");
     db.update("sellers", seller.id, { suspended_at: now() });
+    callInAdvance(seller.id); // <feature advances/>
     const unshipped = db
       .all(
         "SELECT * FROM parcels WHERE seller_id = ? AND status = 'paid' ORDER BY rowid",
@@ -23,7 +24,6 @@ export function suspend(sellerId) {
       .filter((parcel) => !isDisputed(parcel.order_id));
     for (const parcel of unshipped) cancelParcel(parcel.id, "suspension");
     declineOffersTo(seller.id); // <feature offers/>
-    callInAdvance(seller.id); // <feature advances/>
     log.info("seller.suspended", { seller: seller.id });
     return unshipped;
   });
