@@ -32,8 +32,6 @@ export const PAYMENT_COLUMNS = [
 ];
 
 function orderRow(order) {
-  const fees = [order.service_fee];
-  fees.push(protectionFeeOf(order.id)); // <feature protection/>
   return {
     date: isoDate(order.paid_at),
     order: order.id,
@@ -43,7 +41,10 @@ function orderRow(order) {
     discount: toUnits(sum(order.lines, discountOf)),
     shipping: toUnits(sum(order.parcels, (parcel) => parcel.shipping)),
     tax: toUnits(sum(order.lines, (line) => line.tax)),
-    fees: toUnits(sum(fees)),
+    fees: toUnits(
+      protectionFeeOf(order.id) + // <feature protection/>
+        order.service_fee,
+    ),
     total: toUnits(order.total),
     refunded: toUnits(refundedOnOrder(order.id)),
   };

@@ -31,10 +31,14 @@ export function summaryOf(period) {
   const corrections = correctionsIn(period);
   const givenUp = (column) => sum(corrections, (row) => row[column]);
 
-  const summary = {
+  return {
     orders: orders.length,
-    collected: sum(orders, (order) => order.card_amount),
-    refunded: totalIn(period, "refunds", "card_amount", "status != 'failed'"),
+    collected:
+      tipsCollected(period) + // <feature tips/>
+      sum(orders, (order) => order.card_amount),
+    refunded:
+      tipsRefunded(period) + // <feature tips/>
+      totalIn(period, "refunds", "card_amount", "status != 'failed'"),
     disputes_lost: disputesLost(period),
     tax: sum(lines, (line) => line.tax) - givenUp("tax"),
     commission:
@@ -42,9 +46,11 @@ export function summaryOf(period) {
       sum(parcels, (parcel) => parcel.parcel_fee) -
       givenUp("commission"),
     buyer_fees:
+      sum(orders, (order) => protectionFeeOf(order.id)) + // <feature protection/>
       sum(orders, (order) => order.service_fee) - givenUp("buyer_fees"),
     seller_fees: totalIn(period, "entries", "-amount", "kind = 'fee'"),
     subsidies:
+      totalIn(period, "credit_grants", "amount", "source = 'staff'") + // <feature wallet/>
       sum(lines, (line) => line.company_discount) +
       totalIn(period, "refunds", "amount", "funded_by = 'company'"),
     transferred:
@@ -52,18 +58,4 @@ export function summaryOf(period) {
       totalIn(period, "reversals", "amount"),
     paid_out: totalIn(period, "payouts", "amount", "status != 'failed'"),
   };
-  summary.buyer_fees += sum(orders, (order) => protectionFeeOf(order.id)); // <feature protection/>
-  // <feature wallet>
-  summary.subsidies += totalIn(
-    period,
-    "credit_grants",
-    "amount",
-    "source = 'staff'",
-  );
-  // </feature>
-  // <feature tips>
-  summary.collected += tipsCollected(period);
-  summary.refunded += tipsRefunded(period);
-  // </feature>
-  return summary;
 }
