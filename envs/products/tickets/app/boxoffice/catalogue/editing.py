@@ -5,9 +5,12 @@ from boxoffice.catalogue import events, seats
 from boxoffice.db import Row
 from boxoffice.errors import Invalid, Refused
 from boxoffice.fields import Body
+from boxoffice.links import catalogue  # <feature payment_links/>
 from boxoffice.mail import letters
 from boxoffice.orders import tickets
+from boxoffice.resale import listings  # <feature resale/>
 from boxoffice.settings import business
+from boxoffice.transfers import offers  # <feature transfers/>
 
 _MOST_SEATS = 100_000
 _LOWEST_PRICE = 100
@@ -109,6 +112,12 @@ def reschedule(actor: Row, event_id: int, data: Body) -> None:
         events.require_not_cancelled(before)
         if starts_at == before["starts_at"]:
             return
+        offers.expire_due()  # <feature transfers/>
+        listings.expire_due()  # <feature resale/>
+        # <feature payment_links>
+        if events.has_started(before):
+            catalogue.close_for_event(event_id)
+        # </feature>
         db.update(
             "events",
             event_id,

@@ -104,6 +104,18 @@ def follow_saved_card(buyer_id: int) -> None:
     )
 
 
+def card_was_replaced(payment: Row) -> bool:
+    return not db.exists(
+        """
+        SELECT 1 FROM plans p, buyers b
+        WHERE p.order_id = ? AND b.id = ? AND ? IN (p.card_id, b.card_id)
+        """,
+        payment["order_id"],
+        payment["buyer_id"],
+        payment["payment_method"],
+    )
+
+
 def view(order_id: int) -> Row | None:
     plan = find(order_id)
     if plan is None:

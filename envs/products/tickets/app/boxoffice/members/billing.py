@@ -73,6 +73,10 @@ def _renewal_of(payment: Row) -> Row | None:
 
 
 def is_wanted(payment: Row) -> bool:
+    buyer = buyers.get(payment["buyer_id"])
+    is_stale = buyer["blocked"] or buyer["card_id"] != payment["payment_method"]
+    if payment["presence"] == "absent" and is_stale:
+        return False
     renewal = _renewal_of(payment)
     return renewal is None or bool(renewal["renews"])
 

@@ -11,6 +11,7 @@ from boxoffice.catalogue import events
 from boxoffice.db import Row
 from boxoffice.disputes import standing
 from boxoffice.errors import PaymentFailed, TryAgain
+from boxoffice.instalments import plans  # <feature instalments/>
 from boxoffice.members import billing  # <feature memberships/>
 from boxoffice.orders import store
 from boxoffice.payments import gateway, outcomes, records
@@ -66,6 +67,10 @@ def _is_wanted(payment: Row) -> bool:
     # <feature memberships>
     if payment["purpose"] == "membership":
         return billing.is_wanted(payment)
+    # </feature>
+    # <feature instalments>
+    if payment["purpose"] == "instalment" and plans.card_was_replaced(payment):
+        return False
     # </feature>
     if payment["order_id"]:
         order = store.get(payment["order_id"])
