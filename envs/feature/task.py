@@ -27,9 +27,9 @@ LEVELS = {
     5: Level(2, range(1), 100),
     6: Level(3, range(1), 120),
     7: Level(4, range(1), 140),
-    8: Level(4, range(2), 140, 0.7),
-    9: Level(5, range(3), 140, 0.5),
-    10: Level(6, range(4), 140, 0.35),
+    8: Level(4, range(2), 140, 0.6),
+    9: Level(5, range(3), 140, 0.4),
+    10: Level(6, range(4), 140, 0.23),
 }
 
 

@@ -11,7 +11,7 @@ from stripe_gym.envs.products.task import ProductTask
 from stripe_gym.task import Edit, Observation, Play, call
 
 _TRY = "sh bin/dev up && sh bin/traffic"
-_LINES_AROUND = 6
+_LINES_AROUND = 4
 _PLACES_A_STEP = 12
 _APPLY = """import json, pathlib
 for old, new, name in json.load(open("/tmp/edits.json")):
@@ -34,12 +34,14 @@ def solve(task: ProductTask, _: Observation) -> Play:
 
 
 def solve_differently(task: ProductTask, _: Observation) -> Play:
-    """Reads the handbook and then only around its changes, to show that those fit the budget.
+    """Reads the rules at stake and the lines around its changes, to show that those fit the budget.
 
     It applies them with a script, and subscribes to every event.
     """
-    pages = [path for path in task.files if path.startswith("handbook/") and task.level > 2]
-    yield from (call("read_file", path=path) for path in pages)
+    company = task.installation.company
+    pages = [f"handbook/{name}.md" for name in sorted(company.features - company.built)]
+    for path in pages or [each for each in task.files if each.startswith("handbook/")]:
+        yield call("read_file", path=path)
     places = list(_edits(task))
     for start in range(0, len(places), _PLACES_A_STEP):
         looks = (

@@ -174,6 +174,7 @@ def test_a_solution_that_is_built_differently_scores_one(env_id):
         second = load_second_solution(env.unwrapped.task_class)
         info = ending(env, partial(ScriptedAgent, second))
     assert (failed(info), info["score"]) == ([], 1.0)
+    assert info.get("output", 0) <= info.get("max_output", 0)
 
 
 @pytest.mark.acceptance
