@@ -11,7 +11,7 @@ from stripe_gym.grading import Scenarios
 SCENARIOS = Scenarios[SubscriptionsGrader]()
 
 
-def _coupon(g: SubscriptionsGrader, **terms: object) -> str:
+def make_coupon(g: SubscriptionsGrader, **terms: object) -> str:
     code = f"SPRING-{g.rng.randrange(10**6)}"
     g.staff("POST /staff/api/coupons", {"code": code, **terms}, 201)
     return code
@@ -20,7 +20,7 @@ def _coupon(g: SubscriptionsGrader, **terms: object) -> str:
 def with_coupon(
     g: SubscriptionsGrader, share: int, periods: int | None = None, country: str = UNTAXED
 ) -> Customer:
-    code, c = _coupon(g, percent=share, periods=periods), g.sign_up(country)
+    code, c = make_coupon(g, percent=share, periods=periods), g.sign_up(country)
     body = g.order(c) | {"coupon": code}
     return g.start(c, body, discount=percent(c.terms.price, share))
 
@@ -45,7 +45,7 @@ def coupons_last_their_periods(g: SubscriptionsGrader) -> None:
 )
 def coupons_and_changes(g: SubscriptionsGrader) -> None:
     c, share = g.subscriber(), g.rng.choice((20, 30, 40))
-    g.do(c, "POST /api/subscription/coupon", {"code": _coupon(g, percent=share, periods=1)})
+    g.do(c, "POST /api/subscription/coupon", {"code": make_coupon(g, percent=share, periods=1)})
     shows("the change", g.add_seats(c, 1), discount=0)
     g.renew(c, discount=percent(c.terms.price, share))
     g.owe_rise(c, 2 * c.terms.seat, period=1, share=100 - share)
@@ -62,7 +62,7 @@ def amount_coupons_are_bounded(g: SubscriptionsGrader) -> None:
     body = g.order(c, "starter")
     g.start(
         c,
-        body | {"coupon": _coupon(g, amount=c.terms.price + 900, periods=2).lower()},
+        body | {"coupon": make_coupon(g, amount=c.terms.price + 900, periods=2).lower()},
         discount=c.terms.price,
     )
     shows("the change", g.add_seats(c, 1), discount=0)
@@ -73,7 +73,7 @@ def amount_coupons_are_bounded(g: SubscriptionsGrader) -> None:
     "a coupon is redeemed within its limits, and a refused purchase uses none up", when="coupons"
 )
 def coupons_keep_their_limits(g: SubscriptionsGrader) -> None:
-    code = _coupon(g, percent=10, max_redemptions=1, plans=["team"], expires_on=g.today)
+    code = make_coupon(g, percent=10, max_redemptions=1, plans=["team"], expires_on=g.today)
     c, other = g.sign_up(), g.sign_up()
     g.refuse(
         c, "POST /api/subscription", g.order(c, "starter") | {"coupon": code}, "coupon_invalid"
@@ -83,7 +83,9 @@ def coupons_keep_their_limits(g: SubscriptionsGrader) -> None:
     g.refuse(c, "POST /api/subscription", body, "card_declined")
     g.decline(c, None)
     g.start(c, body, discount=percent(c.terms.price, 10))
-    g.refuse(c, "POST /api/subscription/coupon", {"code": _coupon(g, percent=5)}, "coupon_active")
+    g.refuse(
+        c, "POST /api/subscription/coupon", {"code": make_coupon(g, percent=5)}, "coupon_active"
+    )
     g.terminate(c)
     g.refuse(other, "POST /api/subscription", body, "coupon_invalid")
 
@@ -105,7 +107,7 @@ def coupons_in_the_numbers(g: SubscriptionsGrader) -> None:
 
 @SCENARIOS.add("a trial uses up none of a coupon's periods", when="coupons")
 def coupons_wait_for_the_trial(g: SubscriptionsGrader) -> None:
-    c = g.on_trial(coupon=_coupon(g, percent=40, periods=1))
+    c = g.on_trial(coupon=make_coupon(g, percent=40, periods=1))
     g.renew(c, 0, discount=percent(c.terms.price, 40))
     g.upcoming(c, discount=0)
 
@@ -119,5 +121,5 @@ def coupons_leave_overage(g: SubscriptionsGrader) -> None:
 @SCENARIOS.add("a coupon discounts add-ons", when="coupons addons")
 def coupons_cover_addons(g: SubscriptionsGrader) -> None:
     c = with_addons(g, storage=4)
-    g.do(c, "POST /api/subscription/coupon", {"code": _coupon(g, percent=50)})
+    g.do(c, "POST /api/subscription/coupon", {"code": make_coupon(g, percent=50)})
     g.renew(c, discount=percent(c.terms.price, 50))

@@ -14,7 +14,7 @@ from stripe_gym.simulator.store import Json
 SCENARIOS = Scenarios[SubscriptionsGrader]()
 
 
-def _declare(g: SubscriptionsGrader, tier: int = 0, day: date | None = None) -> Json:
+def declare_outage(g: SubscriptionsGrader, tier: int = 0, day: date | None = None) -> Json:
     minutes, share = g.settings["outage_tiers"][tier]
     body = {"ref": f"INC-{g.rng.randrange(10**6)}", "day": day or g.today, "minutes": minutes}
     made = g.staff("POST /staff/api/outages", body, 201)
@@ -22,7 +22,7 @@ def _declare(g: SubscriptionsGrader, tier: int = 0, day: date | None = None) -> 
     return made
 
 
-def _credits(made: Json, *wanted: tuple[Customer, int]) -> None:
+def outage_credits(made: Json, *wanted: tuple[Customer, int]) -> None:
     lists(
         "the outage's credits",
         made["credits"],
@@ -40,9 +40,9 @@ def outages_credit_the_entitled(g: SubscriptionsGrader) -> None:
     g.subscriber("starter")
     g.on_trial("business", card=False)
     g.staff(f"POST {granted.path}/grants", {"feature": "sla", "until": g.today}, 201)
-    made = _declare(g)
+    made = declare_outage(g)
     amount = percent(rounded(yearly.terms.price, 12), made["percent"])
-    _credits(made, (yearly, amount), (granted, percent(granted.terms.price, made["percent"])))
+    outage_credits(made, (yearly, amount), (granted, percent(granted.terms.price, made["percent"])))
     g.credit_is(yearly, amount)
     g.mailed(yearly, "outage_credit", amount)
 
@@ -55,8 +55,8 @@ def outages_go_by_the_beginning(g: SubscriptionsGrader) -> None:
     g.decline(c)
     g.run_on(c.anchor)
     g.subscriber("business")
-    made = _declare(g, day=day)
-    _credits(made, (c, percent(c.terms.price, made["percent"])))
+    made = declare_outage(g, day=day)
+    outage_credits(made, (c, percent(c.terms.price, made["percent"])))
 
 
 @SCENARIOS.add(
@@ -65,12 +65,13 @@ def outages_go_by_the_beginning(g: SubscriptionsGrader) -> None:
 def outages_share_a_monthly_limit(g: SubscriptionsGrader) -> None:
     g.go_to(g.next_date(g.rng.randint(1, 12), 25))
     c, day = g.subscriber("business"), g.today
-    first = _declare(g, 1)["total"]
+    first = declare_outage(g, 1)["total"]
     g.go_to(g.today + days(10))
-    _credits(
-        _declare(g, 1, day), (c, percent(c.terms.price, g.settings["outage_cap_percent"]) - first)
+    outage_credits(
+        declare_outage(g, 1, day),
+        (c, percent(c.terms.price, g.settings["outage_cap_percent"]) - first),
     )
-    _credits(_declare(g, 1), (c, first))
+    outage_credits(declare_outage(g, 1), (c, first))
 
 
 @SCENARIOS.add("withdrawing takes back what there is, once, and frees the limit", when="outages")
@@ -78,7 +79,7 @@ def withdrawn_outages(g: SubscriptionsGrader) -> None:
     c = g.subscriber("business")
     body = {"day": g.today, "minutes": g.settings["outage_tiers"][1][0]}
     amount = g.staff("POST /staff/api/outages/preview", body)["total"]
-    made = _declare(g, 1)
+    made = declare_outage(g, 1)
     g.credit_is(c, amount)
     g.do(c, "POST /api/subscription/seats", {"seats": c.terms.seats + 1})
     g.staff(f"POST /staff/api/outages/{made['id']}/withdraw")
@@ -92,14 +93,14 @@ def withdrawn_outages(g: SubscriptionsGrader) -> None:
     )
     g.credit_is(c, 500)
     g.refuse(g.staff_token, "POST /staff/api/outages", body | {"ref": made["ref"]}, "ref_taken")
-    _credits(_declare(g, 1), (c, percent(c.terms.plus_seats(1).price, made["percent"])))
+    outage_credits(declare_outage(g, 1), (c, percent(c.terms.plus_seats(1).price, made["percent"])))
 
 
 @SCENARIOS.add("an add-on that brings a service level brings outage credits", when="outages addons")
 def outages_and_addons(g: SubscriptionsGrader) -> None:
     c = with_addons(g, priority=1)
-    made = _declare(g)
-    _credits(made, (c, percent(c.terms.price, made["percent"])))
+    made = declare_outage(g)
+    outage_credits(made, (c, percent(c.terms.price, made["percent"])))
 
 
 @SCENARIOS.add(
@@ -107,5 +108,5 @@ def outages_and_addons(g: SubscriptionsGrader) -> None:
 )
 def outages_and_contracts(g: SubscriptionsGrader) -> None:
     c = sign_contract(g, 600_000, 4, card=False, plan="business")
-    made = _declare(g)
-    _credits(made, (c, percent(50_000, made["percent"])))
+    made = declare_outage(g)
+    outage_credits(made, (c, percent(50_000, made["percent"])))

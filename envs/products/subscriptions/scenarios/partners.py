@@ -18,7 +18,7 @@ from stripe_gym.simulator.store import Json
 SCENARIOS = Scenarios[SubscriptionsGrader]()
 
 
-def _partner(
+def with_partner(
     g: SubscriptionsGrader, c: Customer | None = None, share: int = 20
 ) -> tuple[Json, Customer]:
     """A partner, and an account that is assigned to it."""
@@ -28,7 +28,7 @@ def _partner(
     return partner, c
 
 
-def _entries(g: SubscriptionsGrader, partner: Json, *amounts: int) -> None:
+def partner_entries(g: SubscriptionsGrader, partner: Json, *amounts: int) -> None:
     g.settle()
     statement = g.do(partner["token"], "/partner/api/statement")
     lists("the partner's entries", statement["entries"], "amount", *amounts)
@@ -40,7 +40,7 @@ def _entries(g: SubscriptionsGrader, partner: Json, *amounts: int) -> None:
     when="partners",
 )
 def commission_is_earned(g: SubscriptionsGrader) -> None:
-    partner, c = _partner(g, g.sign_up(g.company.country))
+    partner, c = with_partner(g, g.sign_up(g.company.country))
     g.give_credit(c, credit := g.amounts.bill(g.amounts.terms("team").price, c.rate).total)
     g.start(c, g.order(c), credit=credit)
     g.settle()
@@ -48,7 +48,7 @@ def commission_is_earned(g: SubscriptionsGrader) -> None:
     g.staff(f"PATCH /staff/api/partners/{partner['id']}", {"percent": 35})
     change = g.add_seats(c, 4)
     g.act_on(g.fall_behind(c), "transfer")
-    _entries(g, partner, first, percent(change["subtotal"], 35), percent(c.terms.price, 35))
+    partner_entries(g, partner, first, percent(change["subtotal"], 35), percent(c.terms.price, 35))
     g.refuse(partner["token"], "/api/account", None, "unauthorized")
 
 
@@ -57,7 +57,7 @@ def commission_is_earned(g: SubscriptionsGrader) -> None:
     when="partners",
 )
 def commission_has_an_end(g: SubscriptionsGrader) -> None:
-    partner, c = _partner(g, g.subscriber(interval="year"))
+    partner, c = with_partner(g, g.subscriber(interval="year"))
     until = months_after(g.today, g.settings["partner_months"])
     g.run_on(until - days(1))
     earning = g.add_seats(c, 2)
@@ -67,7 +67,7 @@ def commission_has_an_end(g: SubscriptionsGrader) -> None:
         g.staff_token, f"POST {c.path}/partner", {"partner": partner["id"]}, "already_assigned"
     )
     g.credit_note(earning, earning["total"], "credit")
-    _entries(g, partner, commission := percent(earning["total"], 20), -commission)
+    partner_entries(g, partner, commission := percent(earning["total"], 20), -commission)
 
 
 @SCENARIOS.add(
@@ -75,7 +75,7 @@ def commission_has_an_end(g: SubscriptionsGrader) -> None:
     when="partners",
 )
 def commission_is_reversed(g: SubscriptionsGrader) -> None:
-    partner, c = _partner(g, g.sign_up(g.company.country))
+    partner, c = with_partner(g, g.sign_up(g.company.country))
     g.start(c, g.order(c))
     g.settle()
     g.staff(f"PATCH /staff/api/partners/{partner['id']}", {"percent": 45})
@@ -91,7 +91,7 @@ def commission_is_reversed(g: SubscriptionsGrader) -> None:
     g.owe_refund(g.last_charge(c), total - 2 * part)
     g.do(c, "POST /api/subscription/guarantee")
     first, second = (rounded(earned * amount, total) for amount in (part, 2 * part))
-    _entries(g, partner, earned, -first, first - second, second - earned)
+    partner_entries(g, partner, earned, -first, first - second, second - earned)
 
 
 @SCENARIOS.add(
@@ -99,7 +99,7 @@ def commission_is_reversed(g: SubscriptionsGrader) -> None:
     when="partners",
 )
 def partners_are_paid_out(g: SubscriptionsGrader) -> None:
-    partner, c = _partner(g, share=50)
+    partner, c = with_partner(g, share=50)
     route = f"POST /staff/api/partners/{partner['id']}/payouts"
     g.refuse(g.staff_token, route, None, "below_minimum", key="june")
     g.start(c, g.order(c, "business"))
@@ -108,8 +108,8 @@ def partners_are_paid_out(g: SubscriptionsGrader) -> None:
     for _ in range(2):
         shows("the payout", g.staff(route, None, 201, "june"), amount=earned)
     g.credit_note(c.invoice, c.terms.price, "credit")
-    _entries(g, partner, earned, -earned, -earned)
-    other, _ = _partner(g)
+    partner_entries(g, partner, earned, -earned, -earned)
+    other, _ = with_partner(g)
     g.refuse(
         g.staff_token,
         f"POST /staff/api/partners/{other['id']}/payouts",
@@ -123,15 +123,15 @@ def partners_are_paid_out(g: SubscriptionsGrader) -> None:
     "a lost chargeback reverses commission, and its fee earns none", when="partners disputes"
 )
 def commission_and_chargebacks(g: SubscriptionsGrader) -> None:
-    partner, c = _partner(g)
+    partner, c = with_partner(g)
     g.start(c, g.order(c))
     decide(g, c, dispute(g, c, c.terms.price // 2), won=False)
     earned = percent(c.terms.price, 20)
-    _entries(g, partner, earned, -rounded(earned, 2))
+    partner_entries(g, partner, earned, -rounded(earned, 2))
 
 
 @SCENARIOS.add("commission leaves out a discount and overage", when="partners coupons usage")
 def commission_leaves_out_extras(g: SubscriptionsGrader) -> None:
-    partner, c = _partner(g, with_coupon(g, 50))
+    partner, c = with_partner(g, with_coupon(g, 50))
     g.renew(c, extra=use_beyond(g, c), discount=c.terms.price // 2)
-    _entries(g, partner, percent(c.terms.price // 2, 20))
+    partner_entries(g, partner, percent(c.terms.price // 2, 20))

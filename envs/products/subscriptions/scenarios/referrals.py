@@ -10,22 +10,22 @@ from stripe_gym.grading import Scenarios
 SCENARIOS = Scenarios[SubscriptionsGrader]()
 
 
-def _referred(
+def referred_by(
     g: SubscriptionsGrader, referrer: Customer, country: str = UNTAXED, plan: str = "team"
 ) -> Customer:
     c = g.sign_up(country, referral_code=g.do(referrer, "/api/referrals")["code"].swapcase())
     return g.start(c, g.order(c, plan), credit=g.settings["referral_welcome"])
 
 
-def _reward(g: SubscriptionsGrader, amount: int) -> int:
+def reward_for(g: SubscriptionsGrader, amount: int) -> int:
     return int(min(percent(amount, g.settings["referral_percent"]), g.settings["referral_cap"]))
 
 
-def _referrals(g: SubscriptionsGrader, referrer: Customer, *wanted: tuple[str, int]) -> None:
+def referrals_are(g: SubscriptionsGrader, referrer: Customer, *wanted: tuple[str, int]) -> None:
     lists("the referrals", g.do(referrer, "/api/referrals")["referrals"], "status reward", *wanted)
 
 
-def _wait_out(g: SubscriptionsGrader) -> None:
+def wait_out(g: SubscriptionsGrader) -> None:
     g.run_on(g.today + days(g.settings["referral_wait_days"]))
 
 
@@ -35,13 +35,13 @@ def _wait_out(g: SubscriptionsGrader) -> None:
 )
 def referrals_are_rewarded(g: SubscriptionsGrader) -> None:
     referrer = g.sign_up(card=False)
-    c = _referred(g, referrer, g.company.country)
+    c = referred_by(g, referrer, g.company.country)
     g.credit_note(c.invoice, 300, "credit")
     g.run_on(g.today + days(g.settings["referral_wait_days"] - 1))
-    _referrals(g, referrer, ("waiting", 0))
+    referrals_are(g, referrer, ("waiting", 0))
     g.run_on(g.today + days(1))
     g.work()
-    _referrals(g, referrer, ("rewarded", reward := _reward(g, c.terms.price)))
+    referrals_are(g, referrer, ("rewarded", reward := reward_for(g, c.terms.price)))
     g.credit_is(referrer, reward)
     g.mailed(referrer, "referral_reward", reward)
 
@@ -55,12 +55,12 @@ def referrals_are_forfeited(g: SubscriptionsGrader) -> None:
     body = {"name": "Wrenfield", "email": g.new_email(), "country": UNTAXED}
     g.refuse("", "POST /api/signup", body | {"referral_code": "NOBODY-0"}, "invalid")
     g.do("", "POST /api/signup", body, 201)
-    ended, undone = _referred(g, referrer), _referred(g, referrer)
+    ended, undone = referred_by(g, referrer), referred_by(g, referrer)
     g.terminate(ended)
     g.start(ended, g.order(ended))
     g.credit_note(undone.invoice, undone.invoice["total"], "credit")
-    _wait_out(g)
-    _referrals(g, referrer, ("forfeited", 0), ("forfeited", 0))
+    wait_out(g)
+    referrals_are(g, referrer, ("forfeited", 0), ("forfeited", 0))
 
 
 @SCENARIOS.add(
@@ -69,13 +69,13 @@ def referrals_are_forfeited(g: SubscriptionsGrader) -> None:
 )
 def referrals_are_reversed(g: SubscriptionsGrader) -> None:
     referrer = g.sign_up(card=False)
-    c = _referred(g, referrer)
-    _wait_out(g)
+    c = referred_by(g, referrer)
+    wait_out(g)
     g.credit_note(c.invoice, c.invoice["credit_applied"], "credit")
-    g.credit_is(referrer, reward := _reward(g, c.terms.price))
+    g.credit_is(referrer, reward := reward_for(g, c.terms.price))
     g.refund_in_dashboard(g.last_charge(c), c.invoice["amount_due"])
     g.settle()
-    _referrals(g, referrer, ("reversed", reward))
+    referrals_are(g, referrer, ("reversed", reward))
     g.credit_is(referrer, 0)
 
 
@@ -91,9 +91,9 @@ def referrals_qualify_in_any_way(g: SubscriptionsGrader) -> None:
     g.go_to(g.today + days(3))
     g.act_on(g.last_invoice(c, status="open"), "transfer")
     g.run_on(g.today + days(g.settings["referral_wait_days"] - 1))
-    _referrals(g, referrer, ("waiting", 0))
+    referrals_are(g, referrer, ("waiting", 0))
     g.run_on(g.today + days(1))
-    _referrals(g, referrer, ("rewarded", g.settings["referral_cap"]))
+    referrals_are(g, referrer, ("rewarded", g.settings["referral_cap"]))
 
 
 @SCENARIOS.add(
@@ -102,21 +102,21 @@ def referrals_qualify_in_any_way(g: SubscriptionsGrader) -> None:
 )
 def referrals_wait_for_chargebacks(g: SubscriptionsGrader) -> None:
     referrer = g.sign_up(card=False)
-    c = _referred(g, referrer)
+    c = referred_by(g, referrer)
     g.go_to(g.today + days(g.settings["referral_wait_days"] - 1))
     opened = dispute(g, c, 900)
     g.run_on(g.today + days(1))
-    _referrals(g, referrer, ("waiting", 0))
+    referrals_are(g, referrer, ("waiting", 0))
     decide(g, c, opened, won=True)
-    _referrals(g, referrer, ("rewarded", reward := _reward(g, c.terms.price)))
+    referrals_are(g, referrer, ("rewarded", reward := reward_for(g, c.terms.price)))
     decide(g, c, dispute(g, c, 900), won=False)
-    _referrals(g, referrer, ("reversed", reward))
+    referrals_are(g, referrer, ("reversed", reward))
 
 
 @SCENARIOS.add("a referral is decided after the referred account's other work", when="referrals")
 def referrals_are_decided_last(g: SubscriptionsGrader) -> None:
     referrer = g.sign_up(card=False)
-    c = _referred(g, referrer)
+    c = referred_by(g, referrer)
     g.do(c, "POST /api/subscription/cancel")
     g.run_on(c.renewal())
-    _referrals(g, referrer, ("forfeited", 0))
+    referrals_are(g, referrer, ("forfeited", 0))

@@ -26,7 +26,7 @@ def order_service(g: SubscriptionsGrader, c: Customer, when: str, quantity: int 
     return made
 
 
-def _cancel_route(order: Json) -> str:
+def cancel_route(order: Json) -> str:
     return f"POST /api/services/{order['id']}/cancel"
 
 
@@ -50,7 +50,7 @@ def services_are_purchases(g: SubscriptionsGrader) -> None:
         "id invoice",
         (made["id"], g.last_invoice(c, kind="service")["id"]),
     )
-    g.keep_out(g.sign_up(card=False), _cancel_route(made))
+    g.keep_out(g.sign_up(card=False), cancel_route(made))
 
 
 @SCENARIOS.add(
@@ -61,7 +61,7 @@ def services_wait_for_the_renewal(g: SubscriptionsGrader) -> None:
     c = g.subscriber()
     kept, delivered, cancelled = (order_service(g, c, "next_invoice", count) for count in (1, 2, 4))
     g.staff(f"POST /staff/api/services/{delivered['id']}/deliver")
-    g.do(c, _cancel_route(cancelled))
+    g.do(c, cancel_route(cancelled))
     extra = kept["amount"] + delivered["amount"]
     g.upcoming(c, total=c.terms.price + extra)
     g.renew(c, extra=extra)
@@ -79,8 +79,8 @@ def cancelled_services_are_refunded(g: SubscriptionsGrader) -> None:
     g.do(c, "PATCH /api/account", {"country": UNTAXED})
     rest = made["amount"] - percent(made["amount"], g.settings["service_cancel_percent"])
     g.owe_refund(g.last_charge(c), with_tax(rest, c.rate))
-    g.do(c, _cancel_route(made))
-    g.refuse(c, _cancel_route(made), None, "not_open")
+    g.do(c, cancel_route(made))
+    g.refuse(c, cancel_route(made), None, "not_open")
     g.settle()
     g.notes(c, "refunded", with_tax(rest, c.rate))
 
@@ -129,3 +129,22 @@ def frozen_accounts_buy_no_service(g: SubscriptionsGrader) -> None:
     order_service(g, c, "now")
     dispute(g, c)
     g.refuse(c, "POST /api/services", {"code": "training", "quantity": 1, "when": "now"}, "frozen")
+
+
+@SCENARIOS.add(
+    "a cancelled order goes back the way it was paid, and no further than is creditable",
+    when="services",
+)
+def orders_go_back_their_way(g: SubscriptionsGrader) -> None:
+    c, price = g.sign_up(), g.settings["services"]["onboarding"]["price"]
+    g.give_credit(c, 4000)
+    g.owe_bill(c, price, credit=4000)
+    body = {"code": "onboarding", "quantity": 1, "when": "now"}
+    made = g.do(c, "POST /api/services", body, 201)
+    g.refund_in_dashboard(g.last_charge(c), price // 2)
+    g.settle()
+    g.owe_refund(g.last_charge(c), rest := price - price // 2 - 4000)
+    g.do(c, cancel_route(made))
+    g.settle()
+    g.notes(c, "refunded credited", (price // 2, 0), (rest, 4000))
+    g.revenue(g.today, by_kind={"service": price}, net_revenue=0, net_cash=0)

@@ -22,7 +22,7 @@ def top_up(g: SubscriptionsGrader, c: Customer, amount: int = 0) -> Json:
     return made
 
 
-def _refund_route(topup: Json) -> str:
+def refund_route(topup: Json) -> str:
     return f"POST /staff/api/topups/{topup['id']}/refund"
 
 
@@ -46,7 +46,7 @@ def topups_are_cash(g: SubscriptionsGrader) -> None:
     amount = made["amount"]
     g.go_to(g.today + days(1))
     g.owe_refund(g.last_charge(c), amount)
-    g.staff(_refund_route(made))
+    g.staff(refund_route(made))
     g.settle()
     g.credit_is(c, 0)
     g.revenue(bought, invoiced=0, net_revenue=0, collected=amount, refunded=amount, net_cash=0)
@@ -58,7 +58,7 @@ def topups_are_cash(g: SubscriptionsGrader) -> None:
         ("refund", major(-amount)),
     )
     g.mailed(c, "receipt", amount)
-    g.refuse(g.staff_token, _refund_route(made), None, "not_refundable", "credit_spent")
+    g.refuse(g.staff_token, refund_route(made), None, "not_refundable", "credit_spent")
 
 
 @SCENARIOS.add(
@@ -97,7 +97,7 @@ def dashboard_refunds_take_credit(g: SubscriptionsGrader) -> None:
         g.refund_in_dashboard(g.last_charge(c), amount)
         g.send(g.events.take() * 2)
     g.credit_is(c, 50_000 + made["amount"] - 3000)
-    g.refuse(g.staff_token, _refund_route(made), None, "not_refundable")
+    g.refuse(g.staff_token, refund_route(made), None, "not_refundable")
     g.fail_refund(g.last_charge(c))
     g.settle()
     g.credit_is(c, 50_000 + made["amount"] - 1000)
@@ -112,7 +112,7 @@ def spent_topups_stay(g: SubscriptionsGrader) -> None:
     c = g.subscriber()
     first, made = g.last_charge(c), top_up(g, c, 100_000)
     g.do(c, "POST /api/subscription/seats", {"seats": c.terms.seats + 1})
-    g.refuse(g.staff_token, _refund_route(made), None, "credit_spent")
+    g.refuse(g.staff_token, refund_route(made), None, "credit_spent")
     g.owe_refund(first, c.terms.price)
     g.do(c, "POST /api/subscription/guarantee")
     g.settle()
@@ -131,7 +131,7 @@ def disputed_topups(g: SubscriptionsGrader) -> None:
         "the disputes", g.staff("/staff/api/disputes")["disputes"], "account invoice", (c.id, None)
     )
     g.refuse(c, "POST /api/topups", {"amount": 30_000}, "frozen")
-    g.refuse(g.staff_token, _refund_route(made), None, "not_refundable")
+    g.refuse(g.staff_token, refund_route(made), None, "not_refundable")
     decide(g, c, opened, won=False)
     g.credit_is(c, 0)
 

@@ -10,7 +10,7 @@ from stripe_gym.simulator.store import Json
 SCENARIOS = Scenarios[SubscriptionsGrader]()
 
 
-def _report(g: SubscriptionsGrader, c: Customer, units: int, name: str = "") -> Json:
+def report_usage(g: SubscriptionsGrader, c: Customer, units: int, name: str = "") -> Json:
     return g.do(
         c, "POST /api/usage", {"id": name or f"batch-{g.rng.random()}", "units": units}, 201
     )
@@ -20,7 +20,7 @@ def use_beyond(g: SubscriptionsGrader, c: Customer) -> int:
     """Goes a few blocks and a started one past the allowance. Returns the overage."""
     units = g.amounts.allowance(c.terms.plan) * c.terms.months
     units += g.settings["usage_block"] * g.rng.randint(2, 5) + g.rng.randint(1, 200)
-    _report(g, c, units)
+    report_usage(g, c, units)
     return g.amounts.overage(units, c.terms.plan, c.terms.months)
 
 
@@ -42,14 +42,14 @@ def overage_is_billed_once(g: SubscriptionsGrader) -> None:
 )
 def usage_ids_count_once(g: SubscriptionsGrader) -> None:
     c, other = g.subscriber(), g.on_trial(card=False)
-    first = _report(g, c, 700, "job-1")
-    _report(g, other, 300, "job-1")
+    first = report_usage(g, c, 700, "job-1")
+    report_usage(g, other, 300, "job-1")
     shows("the other account's usage", g.do(other, "/api/usage"), units=300)
     shows("the answer", g.do(c, "POST /v1/usage", {"ref": "job-1", "thousands": 5}), units=700)
     g.do(c, "POST /v1/usage", {"ref": "job-2", "thousands": 2})
     shows("the usage", g.do(c, "/api/usage"), units=2700)
     g.renew(c)
-    same("the repeat's answer", _report(g, c, 900, "job-1"), first)
+    same("the repeat's answer", report_usage(g, c, 900, "job-1"), first)
     shows("the usage", g.do(c, "/api/usage"), units=0)
 
 
@@ -92,13 +92,13 @@ def cap_and_alert(g: SubscriptionsGrader) -> None:
     allowance = g.amounts.allowance("team")
     alert = allowance * g.settings["usage_alert_percent"] // 100
     g.do(c, "PUT /api/usage/cap", {"amount": 0})
-    _report(g, c, alert)
+    report_usage(g, c, alert)
     g.mailed(c, "usage_alert", None)
     g.refuse(c, "POST /v1/usage", {"ref": "a", "thousands": allowance // 1000}, "cap_reached")
     g.do(c, "PUT /api/usage/cap", {"amount": price})
-    _report(g, c, allowance - alert + 1, "a")
+    report_usage(g, c, allowance - alert + 1, "a")
     g.do(c, "PUT /api/usage/cap", {"amount": 1})
-    _report(g, c, block - 1)
+    report_usage(g, c, block - 1)
     g.refuse(c, "POST /api/usage", {"id": "b", "units": 1}, "cap_reached")
     g.mailed(c, "usage_alert", None)
 
