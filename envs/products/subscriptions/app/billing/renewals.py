@@ -54,13 +54,13 @@ def _is_abandoned_trial(subscription: Subscription) -> bool:
 
 @transaction.atomic
 def renew(subscription: Subscription) -> None:
-    lines = []
-    lines += overage.lines(subscription)  # <feature usage/>
+    used = overage.lines(subscription)  # <feature usage/>
     pauses.finish(subscription)  # <feature pauses/>
     _apply_schedule(subscription)
     _start_next_period(subscription)
 
-    lines = pricing.recurring_lines(subscription) + lines
+    lines = pricing.recurring_lines(subscription)
+    lines += used  # <feature usage/>
     lines += services.unbilled_lines(subscription)  # <feature services/>
     draft = invoicing.Draft(
         subscription.account, "period", lines, subscription, subscription.period
