@@ -62,7 +62,7 @@ class Invoice:
     def net_commission(self) -> int:
         if not self.commission:
             return 0
-        gone = rounded(self.commission * (self.noted + self.charged_back), self.whole)
+        gone = rounded(self.commission * (self.noted + self.charged_back), self.whole or 1)
         return max(self.commission - gone, 0)
 
 
