@@ -15,8 +15,9 @@ demo: setup
 	$(BIN)/stripe-gym eval --env all --agent oracle --difficulty easy --seeds 0:2 --out runs/demo/oracle
 	$(BIN)/stripe-gym eval --env all --agent noop --difficulty easy --seeds 0:2 --out runs/demo/noop
 
+# Tests spend a third of their time waiting, so two cores keep three busy.
 test: setup-docker
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+	$(BIN)/pytest --numprocesses 3 --dist loadgroup
 
 lint: setup
 	$(BIN)/ruff check

@@ -13,7 +13,8 @@ os.environ.setdefault("RAY_raylet_start_wait_time_s", "180")
 # No test reaches a Docker engine but the one that `docker/conftest.py` starts.
 os.environ["DOCKER_HOST"] = "unix:///nonexistent/docker.sock"
 os.environ.pop("STRIPE_GYM_SANDBOX", None)
-REGISTRY_SUITE = "tests/envs/test_every_env.py"  # Long, and its tests share nothing.
+# Long, and their tests share nothing.
+SPREAD_OUT = ("tests/envs/test_every_env.py", "tests/envs/products/test_products.py")
 START_RAY = (
     "tests/baselines/test_agent_option.py",
     "tests/baselines/test_readme.py",
@@ -35,7 +36,7 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.xdist_group("ray"))
         elif file.startswith("tests/docker/"):
             item.add_marker(pytest.mark.xdist_group("docker"))
-        elif file != REGISTRY_SUITE:
+        elif file not in SPREAD_OUT:
             item.add_marker(pytest.mark.xdist_group(file))
 
 
