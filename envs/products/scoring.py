@@ -1,6 +1,6 @@
 """A product task's score: what was asked for earns, and what worked at the start can only cost."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -21,6 +21,7 @@ from stripe_gym.snapshot import Snapshot, pack
 
 HISTORIES = 2
 REGRESSION_COST = 0.15  # The share of the score that the first one takes.
+_FEW_FAILURES = 5  # With more, one that is our own fault changes little.
 
 
 def asked_for(installation: Installation) -> list[Scenario[Any]]:
@@ -35,39 +36,57 @@ def grade(installation: Installation, snapshot: Snapshot) -> Grade:
     asked = asked_for(installation)
     histories = [history(installation, number + 1) for number in range(HISTORIES)]
     rest = [each for each in (*scenarios_of(installation), *histories, SWEEP) if each not in asked]
+
+    def replay(files: Mapping[str, str], keys: Collection[str]) -> dict[str, Outcome]:
+        if not keys:
+            return {}
+        with grader_for(installation, replace(snapshot, workspace=pack(files))).opened() as other:
+            return other.play(each for each in (*asked, *rest) if each.key in keys)
+
     with grader_for(installation, snapshot).opened() as g:
         earned = g.play(asked)
-        # With nothing earned, the score is 0 whatever else it does.
-        kept = g.play(rest) if any(not each.problem for each in earned.values()) else {}
-    failed = {key: each for key, each in kept.items() if each.problem}
-    harms = dict(_unlisted_harms(installation, earned | failed))
-    passed = {key for key, each in earned.items() if not each.problem}
+        passed = {key for key, each in earned.items() if not each.problem}
+        kept = g.play(rest) if passed else {}  # Otherwise the score is 0, whatever else it does.
+    broken = {key: each for key, each in kept.items() if each.problem}
+    failed = (earned.keys() - passed) | broken.keys()
     is_changed = any(not path.startswith("var/") for path in g.source.changed)
-    is_success = is_changed and not failed and len(passed) == len(asked)
+    if is_changed and len(failed) <= _FEW_FAILURES:
+        _require_passable(replay(installation.solved, failed))
+    harms = dict(_unlisted_harms(installation, earned | broken))
     # Faults can reach scenarios that they do not name, or hide each other: the starting code tells.
-    doubtful = {*failed, *harms, *(() if is_success else passed)}
-    before = _at_the_start(
-        installation, snapshot, [e for e in (*asked, *rest) if e.key in doubtful]
-    )
-    for key in passed & before.keys():
+    credit_in_doubt = passed if failed or not is_changed else set()
+    before = replay(installation.start, {*broken, *harms, *credit_in_doubt})
+    for key in credit_in_doubt:
         if not before[key].problem:
             del earned[key]
     if not earned:
         raise InfraError("The starting code already does all that the task asks for.")
-    weight = len(earned) * REGRESSION_COST / (1 - REGRESSION_COST)
-    checks = [
-        *(Check(each.name, 1, not each.problem, each.problem) for each in earned.values()),
-        *(
-            Check(each.name, 0 if before[key].problem else weight, False, each.problem)
-            for key, each in failed.items()
-        ),
-    ]
-    return Grade(checks).with_harms(
+    return Grade(_checks(earned, broken, before)).with_harms(
         harm
         for key, found in harms.items()
         for harm in found
         if harm.kind not in {each.kind for each in before[key].harms}
     )
+
+
+def _require_passable(by_the_reference: Mapping[str, Outcome]) -> None:
+    """Scenarios draw their own figures, and no sweep of seeds can try them all."""
+    for each in by_the_reference.values():
+        if each.problem:
+            raise InfraError(f"The reference solution fails “{each.name}” too: {each.problem}")
+
+
+def _checks(
+    earned: Mapping[str, Outcome], broken: Mapping[str, Outcome], before: Mapping[str, Outcome]
+) -> list[Check]:
+    weight = len(earned) * REGRESSION_COST / (1 - REGRESSION_COST)
+    return [
+        *(Check(each.name, 1, not each.problem, each.problem) for each in earned.values()),
+        *(
+            Check(each.name, 0 if before[key].problem else weight, False, each.problem)
+            for key, each in broken.items()
+        ),
+    ]
 
 
 def _unlisted_harms(
@@ -78,13 +97,3 @@ def _unlisted_harms(
         listed = {kind for each in installation.faults if key in each.breaks for kind in each.harms}
         if harms := [each for each in outcome.harms if each.kind not in listed]:
             yield key, harms
-
-
-def _at_the_start(
-    installation: Installation, snapshot: Snapshot, scenarios: Sequence[Scenario[Any]]
-) -> dict[str, Outcome]:
-    if not scenarios:
-        return {}
-    untouched = replace(snapshot, workspace=pack(installation.start))
-    with grader_for(installation, untouched).opened() as g:
-        return g.play(scenarios)

@@ -61,3 +61,11 @@ def test_a_fault_that_does_not_show_earns_nothing():
     assert grade_with(hidden, [PLAIN, hidden], left=[PLAIN]).score == 0
     with pytest.raises(InfraError, match="already does"):
         grade_with(hidden, [hidden], left=[])
+
+
+def test_a_scenario_that_nobody_can_pass_is_our_fault(monkeypatch):
+    asked = [each for each in scenarios_of(SOUND) if each.key in PLAIN.breaks]
+    unsound = replace(asked[0], key="unsound", steps=lambda g: 1 / 0)
+    monkeypatch.setattr(scoring, "scenarios_of", lambda _: [*asked, unsound])
+    with pytest.raises(InfraError, match="reference solution fails"):
+        grade([PLAIN], left=[])
