@@ -25,6 +25,7 @@ from stripe_gym.instance import Instance, Setting
 from stripe_gym.sandbox import LIMITS, backends, spare
 from stripe_gym.snapshot import Snapshot, snapshot_for
 from stripe_gym.task import Observation, Task, load_task
+from stripe_gym.task.production import production_tools
 from stripe_gym.task.protocol import fixed_packages, packages_of
 from stripe_gym.task.settings import checked_settings, make_task, own_info
 from stripe_gym.task.settings import whole_number as whole_number
@@ -88,7 +89,7 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
             raise ValueError(f"render_mode must be rgb_array or None, not {render_mode!r}")
         self.render_mode = render_mode
         self._shaping = float(shaping)
-        self._tools = choose_tools(tools)
+        self._tools = choose_tools(tools, production_tools(self.task_class))
         self.tools = [tool.spec() for tool in self._tools.values()]
         channels = gymnasium.spaces.Dict([(name, AnyText()) for name in CHANNELS])
         self.observation_space = cast(gymnasium.Space[Observation], channels)
@@ -102,6 +103,7 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
         self._owner: OwningProcess | None = None
         self._running = False
         self._potential = 0.0
+        self._paid = 0.0  # Of the score, before the episode's end.
         self._budget = 0
 
     @property
@@ -133,6 +135,7 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
         episode = self._open_episode(snapshot.instance if snapshot else instance, snapshot)
         # A fork is paid as the original would be, so with the steps before it, it earns the score.
         self._potential = self._potential_of(episode) if snapshot else 0.0
+        self._paid = _score_so_far(episode)
         self._running, self.final_state = True, None
         self._set_budget(episode)
         return observation(task=episode.task.text), self._info(episode, 0.0, 0.0)
@@ -145,7 +148,8 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
         episode = self._unfinished()
         self._set_budget(episode)
         try:
-            seen = episode.act(action, self._tools)
+            with backends.using(self._backend):  # Production has sandboxes of its own.
+                seen = episode.act(action, self._tools)
             over = episode.submitted or episode.steps >= self._budget
             ending = self._grade(episode) if over else {}
         except SetupError:
@@ -158,7 +162,8 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
         # Every ending repays the potential, so that the return is the score.
         potential = 0.0 if ending else self._potential_of(episode)
         shaping, self._potential = potential - self._potential, potential
-        score = ending.get("score") or 0.0
+        earned = ending["score"] or 0.0 if ending else _score_so_far(episode)
+        score, self._paid = earned - self._paid, earned
         info = self._info(episode, score, shaping)
         if ending:
             self._running = False
@@ -276,6 +281,10 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
         episode, self._episode, self._running = self._episode, None, False
         if episode:
             episode.close()
+
+
+def _score_so_far(episode: Episode) -> float:
+    return episode.production.score_so_far if episode.production else 0.0
 
 
 def lost(info: Info) -> Info:

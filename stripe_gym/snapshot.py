@@ -18,6 +18,7 @@ from stripe_gym.simulator.store import Json
 
 FORMAT_VERSION = 1
 MAX_BYTES = 2**31  # Unpacked. It is far more than the limits of a sandbox and an account allow.
+_PRODUCTION = "production/"
 _STAGING = {"is_holding": bool, "held": [str], "let_through": [int], "waited": int}
 
 
@@ -51,6 +52,7 @@ class Snapshot:
     workspace: bytes = field(repr=False)  # A tar archive.
     steps: int
     midway: Midway | None = None  # None once the episode has ended.
+    production: Mapping[str, bytes] = field(default_factory=dict, repr=False)  # If a task has one.
 
     def files(self) -> dict[PurePosixPath, bytes | Link]:
         """The workspace's files and links, read in memory: none is unpacked on the host."""
@@ -68,7 +70,8 @@ class Snapshot:
     def to_bytes(self) -> bytes:
         """A zip archive of `state.json`, `account.json` and `workspace.tar`.
 
-        From the middle of an episode, it also has `midway.json` and `disks.tar`.
+        From the middle of an episode, it also has `midway.json` and `disks.tar`. A task's live
+        system is under `production/`.
         """
         state = {"format": FORMAT_VERSION, "instance": asdict(self.instance), "steps": self.steps}
         buffer = io.BytesIO()
@@ -76,6 +79,8 @@ class Snapshot:
             archive.writestr("state.json", json.dumps(state))
             archive.writestr("account.json", self.account)
             archive.writestr("workspace.tar", self.workspace)
+            for name, part in self.production.items():
+                archive.writestr(_PRODUCTION + name, part)
             if self.midway:
                 midway = asdict(self.midway)
                 archive.writestr("disks.tar", midway.pop("disks"))
@@ -95,7 +100,8 @@ class Snapshot:
             if parts.keys() & {"midway.json", "disks.tar"}:
                 midway = Midway(parts["disks.tar"], **json.loads(parts["midway.json"]))
             instance, account = Instance(**state["instance"]), parts["account.json"].decode()
-            snapshot = cls(instance, account, parts["workspace.tar"], state["steps"], midway)
+            live = {n.removeprefix(_PRODUCTION): parts[n] for n in parts if _PRODUCTION in n}
+            snapshot = cls(instance, account, parts["workspace.tar"], state["steps"], midway, live)
             _check(snapshot)
         return snapshot
 
@@ -160,6 +166,7 @@ def _check(snapshot: Snapshot) -> None:
             raise ValueError(f"Its {name} is not a whole number.")
     _check_account(snapshot.account)
     _check_archive(snapshot.workspace)
+    _need("production", snapshot.production, {str: bytes})
     if (midway := snapshot.midway) is None:
         return
     _check_archive(midway.disks)

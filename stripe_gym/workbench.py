@@ -52,6 +52,13 @@ class Workbench:
         self._commands.staging = self.staging.serve
         self.gateway.interceptor = self.staging.trouble.carry
 
+    def start_over(self, account: Account) -> None:
+        """Its account becomes a copy of this one, clock and all."""
+        if self.staging:
+            runtime.call(self.staging.trouble.stop)
+        runtime.call(lambda: self.account.restore(account))
+        self.advance(0)
+
     def advance(self, seconds: int) -> None:
         """Begins a step: moves both clocks on, and sends the webhooks that this makes due."""
         runtime.run(self._advance(seconds))

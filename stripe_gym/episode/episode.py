@@ -10,7 +10,7 @@ from stripe_gym.browser.proxy import Proxy
 from stripe_gym.docs import DocsError
 from stripe_gym.episode.reading_allowance import ReadingAllowance
 from stripe_gym.episode.validation import Validation
-from stripe_gym.errors import InfraError, ToolError
+from stripe_gym.errors import InfraError, SnapshotError, ToolError
 from stripe_gym.grading.trial import PORT
 from stripe_gym.host import runtime
 from stripe_gym.instance import Instance
@@ -20,6 +20,7 @@ from stripe_gym.sandbox.sandbox import App
 from stripe_gym.simulator import Account
 from stripe_gym.snapshot import Midway, Snapshot, pack
 from stripe_gym.task import Observation, Progress, Step, Task
+from stripe_gym.task.production import HasProduction, Production
 from stripe_gym.task.protocol import HasJobs, HasReadingAllowance, HasStaging, packages_of
 from stripe_gym.text import clip, valid_text
 from stripe_gym.tools import Tool, read_call
@@ -52,6 +53,9 @@ class Episode:
         """It begins where the task does, or where `snapshot` was taken."""
         self.instance = instance
         self.task = task
+        self.production: Production | None = None
+        if isinstance(task, HasProduction):
+            self.production = task.open_production(snapshot.production if snapshot else {})
         self.account = Account.from_json(snapshot.account) if snapshot else task.account.copy()
         self.steps = snapshot.steps if snapshot else 0
         self.submitted = False
@@ -66,7 +70,7 @@ class Episode:
         if max_output is None and isinstance(task, HasReadingAllowance):
             max_output = task.max_output
         self.reading = ReadingAllowance(max_output, midway.output if midway else 0)
-        app = App(PORT, task.app_jobs if isinstance(task, HasJobs) else ())
+        app = self._app = App(PORT, task.app_jobs if isinstance(task, HasJobs) else ())
         with ExitStack() as parts:
             self._bench = Workbench(
                 self.account,
@@ -117,6 +121,20 @@ class Episode:
         self.summary = clip(summary)
         return "Submitted."
 
+    def run_in_production(self, command: str, timeout: float | None = None) -> str:
+        return self._live().run(self._workspace(), command, timeout)
+
+    def refresh_staging(self) -> str:
+        runtime.run(self.sandbox.kill_all())
+        self._bench.start_over(self._live().stage(self.sandbox))
+        self._bench.open_staging(self._app.jobs, {})
+        return "Staging is a copy of production again. Nothing is running."
+
+    def deploy(self) -> str:
+        news = self._live().deploy(self._workspace())
+        self.refresh_staging()
+        return news
+
     def snapshot(self) -> Snapshot:
         """The state as it is now. The agent's programs wait meanwhile, and then go on."""
         with self.sandbox.paused():
@@ -143,15 +161,31 @@ class Episode:
             self.reading.used,
             staging,
         )
-        return Snapshot(self.instance, account, workspace, self.steps, midway)
+        return Snapshot(self.instance, account, workspace, self.steps, midway, self._stored())
 
     def finish(self) -> Snapshot:
         """Stops the agent's programs and returns what they left."""
         workspace = self._bench.stop_and_pack(list(self.task.files))
-        return Snapshot(self.instance, runtime.call(self.account.to_json), workspace, self.steps)
+        account = runtime.call(self.account.to_json)
+        return Snapshot(self.instance, account, workspace, self.steps, None, self._stored())
 
     def close(self) -> None:
         self._parts.close()
+
+    def _live(self) -> Production:
+        if not self.production:
+            raise ToolError("This task has no production system.")
+        return self.production
+
+    def _stored(self) -> Mapping[str, bytes]:
+        return self.production.stored() if self.production else {}
+
+    def _workspace(self) -> bytes:
+        with self.sandbox.paused():
+            try:
+                return disks.pack_workspace(self.sandbox, list(self.task.files))
+            except SnapshotError as error:  # The agent's programs can cause it.
+                raise ToolError(str(error)) from error
 
     async def _note_progress(self, step: Step) -> bool:
         """Whether the main path has run again. It is one visit to the I/O thread, for speed."""
@@ -167,6 +201,8 @@ class Episode:
     def _fill_disks(self, snapshot: Snapshot | None) -> None:
         if not snapshot:
             self.sandbox.unpack(pack(self.task.files))
+            if self.production:
+                self.production.stage(self.sandbox)
             self._set_up()
         elif snapshot.midway:
             disks.unpack(self.sandbox, snapshot.midway.disks, snapshot.midway.modes)

@@ -9,7 +9,7 @@ from typing import Any
 
 from stripe_gym.episode.shared_memory import JsonSpace
 from stripe_gym.errors import ToolError
-from stripe_gym.tools import TOOLS, read_call
+from stripe_gym.tools import EVERY_TOOL, read_call
 
 
 class AnyText(JsonSpace[str]):
@@ -36,7 +36,7 @@ class ToolCall(JsonSpace[Any]):
         self._names = list(names)
 
     def sample(self, mask: Any = None, probability: Any = None) -> dict[str, Any]:
-        tool = TOOLS[self._names[self.np_random.integers(len(self._names))]]
+        tool = EVERY_TOOL[self._names[self.np_random.integers(len(self._names))]]
         arguments = {
             name: parameter.examples[self.np_random.integers(len(parameter.examples))]
             for name, parameter in tool.parameters.items()
@@ -46,7 +46,7 @@ class ToolCall(JsonSpace[Any]):
 
     def contains(self, x: Any) -> bool:
         try:
-            read_call(x, {name: TOOLS[name] for name in self._names})
+            read_call(x, {name: EVERY_TOOL[name] for name in self._names})
         except ToolError:
             return False
         return True

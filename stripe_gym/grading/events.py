@@ -41,6 +41,10 @@ class EventSender:
         self._refused: list[tuple[_Delivery, Reply]] = []
         trial.secrets.add(secret, "the webhook's signing secret")
 
+    def take_back_all(self) -> None:
+        """Makes new again the events that the account had before this sender."""
+        self._taken.clear()
+
     def take(self, *object_ids: str) -> list[Json]:
         """The events that nobody has taken yet, oldest first: all, or those about these objects."""
 

@@ -241,7 +241,7 @@ class Ledger:
                             self._open_holds.append(obj)
                         continue  # It may yet be captured.
                     self._seen.add(object_id)
-                    if _moves_money(account, obj):
+                    if moves_money(account, obj):
                         amount = obj["amount_captured" if kind == "charge" else "amount"]
                         parties = _parties(account, obj)
                         found.append(Movement(kind, amount, obj["currency"], parties, obj))
@@ -269,7 +269,7 @@ def _is_held(account: Account, charge: Json) -> bool:
     return bool(intent["amount_capturable"]) if intent else not charge["refunded"]
 
 
-def _moves_money(account: Account, obj: Json) -> bool:
+def moves_money(account: Account, obj: Json) -> bool:
     """Not if it failed, only releases a hold, or is the other side of another movement."""
     is_echo = obj.get("source_transfer") or obj.get("source_transfer_reversal")
     if is_echo or obj.get("status") in ("failed", "canceled"):

@@ -29,7 +29,7 @@ from stripe_gym.grading.secrets import Secrets
 from stripe_gym.grading.visitor import Visitor
 from stripe_gym.grading.waiting import Waiter
 from stripe_gym.host import runtime
-from stripe_gym.sandbox import NO_PACKAGES, Packages
+from stripe_gym.sandbox import LIMITS, NO_PACKAGES, Completed, Packages
 from stripe_gym.simulator import Account
 from stripe_gym.simulator.api.errors import INTERNAL_FAULT
 from stripe_gym.simulator.sdk import InProcessClient
@@ -220,6 +220,18 @@ class Trial:
     def run_sqlite(self, database: str, script: str) -> bool:
         """Runs SQL and the `sqlite3` command's own, such as `.backup`. The file may be new."""
         return self._output([*_SQLITE, database], script.encode()) is not None
+
+    def shell(self, command: str, seconds: float) -> Completed:
+        """As an agent's `bash` tool does, for a command of theirs."""
+        return self._sandbox.shell(command, seconds)
+
+    def take_folder(self, folder: str) -> bytes | None:
+        """It as a tar archive, which only a sandbox may unpack. None if that is too large."""
+        done = self._sandbox.run(["tar", "--create", folder], b"", LIMITS.snapshot_bytes)
+        return done.output if done.status == 0 and not done.cut_bytes else None
+
+    def put_folder(self, folder: str, archive: bytes) -> bool:
+        return self._sandbox.replace_folder(folder, archive)
 
     def _count_requests_of(self, visitor: Visitor) -> None:
         self._meter.add_operations(sum(each.kind in OPERATION_KINDS for each in visitor.sent))

@@ -166,6 +166,11 @@ class Sandbox:
         if done.status != 0:
             raise InfraError(f"The workspace could not be unpacked: {done.output!r}")
 
+    def replace_folder(self, folder: str, archive: bytes) -> bool:
+        """Puts an archive of one of the workspace's folders in its place, if there is room."""
+        script = 'chmod -Rf u+rwx "$0"; rm -rf "$0" && exec "$@"'
+        return self.run(["bash", "-c", script, folder, *EXTRACT, "--touch"], archive).status == 0
+
     async def kill_all(self) -> None:
         await self._call("kill")
 

@@ -11,7 +11,10 @@ _SEE_THE_REST = "to see them, send the output to a file and use read_file or gre
 
 def bash(sandbox: Sandbox, command: str, timeout: float | None = None) -> str:
     seconds = timeout or sandbox.limits.default_seconds
-    done = sandbox.shell(command, seconds)
+    return shown(sandbox.shell(command, seconds), seconds)
+
+
+def shown(done: Completed, seconds: float) -> str:
     output = clip(_text(done.output), MAX_CHARACTERS - NOTE_ROOM, done.cut_bytes, _SEE_THE_REST)
     lines = [output.removesuffix("\n")] if output else []
     if done.status is None:
