@@ -9,6 +9,8 @@ histories COUNT           plays random histories, numbered from --first
 paper                     checks features' markers and faults' edits, without running the app
 faults [WORD...]          each of these faults alone must fail its scenarios; or --together
 features [NAME...]        takes these out together: their scenarios must fail, and no other
+traffic PAYMENTS [MONTHS] months of business on the right code must agree with the books
+causes [WORD...]          each of these causes alone must leave someone short
 """
 
 import argparse
@@ -24,6 +26,8 @@ from stripe_gym.browser import ChromiumLease
 from stripe_gym.envs.products import checking
 from stripe_gym.envs.products.grader import SWEEP, ProductGrader, history, scenarios_of
 from stripe_gym.envs.products.installation import Installation
+from stripe_gym.envs.products.live import checking as live_checking
+from stripe_gym.envs.products.live.causes import possible_causes
 from stripe_gym.envs.products.product import PRODUCTS, application_code
 from stripe_gym.envs.products.scoring import asked_for
 from stripe_gym.envs.products.task import ProductTask
@@ -112,6 +116,15 @@ def features(installation: Installation, options: Options) -> Iterable[str]:
     yield from _must_pass(company, scenarios_of(company), options)
 
 
+def traffic(installation: Installation, options: Options) -> Iterable[str]:
+    return live_checking.problems_of_sound_traffic(installation, *map(int, options.words))
+
+
+def causes(installation: Installation, options: Options) -> Iterable[str]:
+    chosen = [each for each in possible_causes(installation) if _has(each.fault.name, options)]
+    return live_checking.problems_of_causes(installation, chosen)
+
+
 def _must_pass(
     installation: Installation, chosen: Sequence[Scenario[Any]], options: Options
 ) -> Iterable[str]:
@@ -142,7 +155,19 @@ def _has(name: str, options: Options) -> bool:
 
 
 def main() -> int:
-    commands = (size, export, run, shot, scenarios, histories, paper, faults, features)
+    commands = (
+        size,
+        export,
+        run,
+        shot,
+        scenarios,
+        histories,
+        paper,
+        faults,
+        features,
+        traffic,
+        causes,
+    )
     by_name = {each.__name__: each for each in commands}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter

@@ -22,6 +22,8 @@ _TASKS = {
     "StripeRetries-v0": "stripe_gym.envs.retries.task:RetriesTask",
     "StripeRepair-v0": "stripe_gym.envs.repair.task:RepairTask",
     "StripeFeature-v0": "stripe_gym.envs.feature.task:FeatureTask",
+    "StripeIncident-v0": "stripe_gym.envs.incident.task:IncidentTask",
+    "StripeOnCall-v0": "stripe_gym.envs.on_call.task:OnCallTask",
 }
 
 

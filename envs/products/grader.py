@@ -32,6 +32,7 @@ from stripe_gym.grading.replies import PORT, Reply
 from stripe_gym.grading.scenarios import Scenario
 from stripe_gym.grading.scorecard import Scorecard
 from stripe_gym.host import runtime
+from stripe_gym.simulator import Account
 from stripe_gym.simulator.store import Json
 from stripe_gym.snapshot import Snapshot
 
@@ -153,6 +154,27 @@ class ProductGrader(Grader):
             self.trial.write(path, text)
         self._event_types, self._restarts, self._given_up = None, 0, ""
 
+    def go_live(self, account: Account, facts: Mapping[str, Any], var: bytes, key: str) -> None:
+        """In place of scenarios: installs the app beside a live account and its `var/` folder."""
+        self._enter(account, None, facts, key)
+        expect(unless(self.trial.put_folder("var", var), "var/ could not be put in place"))
+        self._listen(self._install())
+        self.events.take_back_all()
+
+    def attempt(self, steps: Callable[[], object]) -> str:
+        """The first problem that they meet on the live system, where no ledger is kept."""
+        self._scenario = Scenario("live", Requirement("live business"), lambda _: None)
+        self.card = Scorecard({"live": self._scenario.requirement}, self.rules)
+        with self._guarded():
+            steps()
+        self.network.take_missed()
+        self.fail()
+        return self.card.problem("live")
+
+    def revive(self) -> None:
+        if not all(map(self.trial.is_up, _PROCESSES)):
+            self.restart()
+
     def _play_alone(self, scenario: Scenario[Any]) -> Outcome:
         key, name = scenario.key, scenario.requirement.name
         self.card = Scorecard({key: Requirement(name)}, self.rules)
@@ -167,22 +189,27 @@ class ProductGrader(Grader):
     def _begin(self, key: str, in_use: bool) -> None:
         if in_use not in self._pasts:
             self._pasts[in_use] = self.installation.past("grading", in_use)
-        past, instance = self._pasts[in_use], self.installation.instance
-        self.outside(type(self.account).restore, past.account, instance.key(f"ids in {key}"))
-        self.wait(0)
-        self.ledger, self.network = Ledger(self.account), Network(self.trial, self._threads)
-        self.facts, self.rng = past.records.facts, instance.random(f"scenario {key}")
-        self.holds_events, self._servers = False, itertools.cycle(SERVERS)
+        past, ids = self._pasts[in_use], self.installation.instance.key(f"ids in {key}")
+        self._enter(past.account, ids, past.records.facts, f"scenario {key}")
         if self._event_types is None:
+            self.trial.run("rm -rf var; mkdir -p var/log")
             self._event_types = self._install()
         self._restore_database(past, in_use)
-        secret, types = self.installation.webhook_secret, self._event_types
+        self._listen(self._event_types)
+        self.revive()
+
+    def _enter(self, account: Account, ids: str | None, facts: Mapping[str, Any], key: str) -> None:
+        self.outside(Account.restore, account, ids)
+        self.wait(0)
+        self.ledger, self.network = Ledger(self.account), Network(self.trial, self._threads)
+        self.facts, self.rng = facts, self.installation.instance.random(key)
+        self.holds_events, self._servers = False, itertools.cycle(SERVERS)
+
+    def _listen(self, types: list[str]) -> None:
+        secret = self.installation.webhook_secret
         self.events = EventSender(self.trial, WEBHOOK_PATH, secret, types=types)
-        if not all(map(self.trial.is_up, _PROCESSES)):
-            self.restart()
 
     def _install(self) -> list[str]:
-        self.trial.run("rm -rf var; mkdir -p var/log")
         self.app.configure(self.installation.dotenv)
         self.app.prepare(reset=False)
         return event_types((self.trial.read(EVENT_TYPES) or b"").decode(errors="replace"))

@@ -1,8 +1,8 @@
 """One company's copy of a product: the code that it has, the code that it should have, its past."""
 
 import json
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -40,6 +40,7 @@ class Installation:
     product: Product
     company: Company
     faults: Sequence[Fault] = ()
+    more_files: Mapping[str, str] = field(default_factory=dict)  # A task's own pages.
 
     @classmethod
     def draw(
@@ -136,6 +137,7 @@ class Installation:
             **{path: (platform / name).read_text("utf-8") for path, name in _PLATFORM.items()},
             "config/business.json": json.dumps(self.company.settings, indent=2) + "\n",
             ".env": self.dotenv,
+            **self.more_files,
         }
 
 

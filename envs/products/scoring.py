@@ -1,8 +1,8 @@
 """A product task's score: what was asked for earns, and what worked at the start can only cost."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from stripe_gym.envs.products.grader import (
     SWEEP,
@@ -24,6 +24,32 @@ REGRESSION_COST = 0.15  # The share of the score that the first one takes.
 _FEW_FAILURES = 5  # With more, one that is our own fault changes little.
 
 
+class Verdict(NamedTuple):
+    """On some code. Each mapping has scenarios' keys, and their checks, of weight 1."""
+
+    asked: Mapping[str, Check]
+    regressions: Mapping[str, Check]
+    inherited: Mapping[str, Check]  # Others that fail, as they did at the start.
+    harms: Sequence[HarmDone]
+
+    @property
+    def is_flawless(self) -> bool:
+        is_mended = all(each.passed for each in self.asked.values())
+        return is_mended and not self.regressions and not self.inherited
+
+    def costs(self, total: float) -> list[Check]:
+        """Those that can only cost, beside checks that weigh `total`."""
+        weight = total * REGRESSION_COST / (1 - REGRESSION_COST)
+        return [
+            *(replace(each, weight=weight) for each in self.regressions.values()),
+            *(replace(each, weight=0) for each in self.inherited.values()),
+        ]
+
+
+def sharing(weight: float, checks: Collection[Check]) -> list[Check]:
+    return [replace(each, weight=weight / len(checks)) for each in checks]
+
+
 def asked_for(installation: Installation) -> list[Scenario[Any]]:
     """The scenarios that the faults break, and those of the features that are missing."""
     broken = {key for fault in installation.faults for key in fault.breaks}
@@ -33,6 +59,12 @@ def asked_for(installation: Installation) -> list[Scenario[Any]]:
 
 
 def grade(installation: Installation, snapshot: Snapshot) -> Grade:
+    verdict = judge(installation, snapshot)
+    checks = [*verdict.asked.values(), *verdict.costs(len(verdict.asked))]
+    return Grade(checks).with_harms(verdict.harms)
+
+
+def judge(installation: Installation, snapshot: Snapshot, earns_otherwise: bool = False) -> Verdict:
     asked = asked_for(installation)
     histories = [history(installation, number + 1) for number in range(HISTORIES)]
     rest = [each for each in (*scenarios_of(installation), *histories, SWEEP) if each not in asked]
@@ -46,7 +78,8 @@ def grade(installation: Installation, snapshot: Snapshot) -> Grade:
     with grader_for(installation, snapshot).opened() as g:
         earned = g.play(asked)
         passed = {key for key, each in earned.items() if not each.problem}
-        kept = g.play(rest) if passed else {}  # Otherwise the score is 0, whatever else it does.
+        # A score of 0 stays 0, whatever else the code does.
+        kept = g.play(rest) if passed or earns_otherwise else {}
     broken = {key: each for key, each in kept.items() if each.problem}
     failed = (earned.keys() - passed) | broken.keys()
     is_changed = any(not path.startswith("var/") for path in g.source.changed)
@@ -61,11 +94,16 @@ def grade(installation: Installation, snapshot: Snapshot) -> Grade:
             del earned[key]
     if not earned:
         raise InfraError("The starting code already does all that the task asks for.")
-    return Grade(_checks(earned, broken, before)).with_harms(
-        harm
-        for key, found in harms.items()
-        for harm in found
-        if harm.kind not in {each.kind for each in before[key].harms}
+    return Verdict(
+        _checks(earned),
+        _checks({key: each for key, each in broken.items() if not before[key].problem}),
+        _checks({key: each for key, each in broken.items() if before[key].problem}),
+        [
+            harm
+            for key, found in harms.items()
+            for harm in found
+            if harm.kind not in {each.kind for each in before[key].harms}
+        ],
     )
 
 
@@ -76,17 +114,8 @@ def _require_passable(by_the_reference: Mapping[str, Outcome]) -> None:
             raise InfraError(f"The reference solution fails “{each.name}” too: {each.problem}")
 
 
-def _checks(
-    earned: Mapping[str, Outcome], broken: Mapping[str, Outcome], before: Mapping[str, Outcome]
-) -> list[Check]:
-    weight = len(earned) * REGRESSION_COST / (1 - REGRESSION_COST)
-    return [
-        *(Check(each.name, 1, not each.problem, each.problem) for each in earned.values()),
-        *(
-            Check(each.name, 0 if before[key].problem else weight, False, each.problem)
-            for key, each in broken.items()
-        ),
-    ]
+def _checks(outcomes: Mapping[str, Outcome]) -> dict[str, Check]:
+    return {key: Check(e.name, 1, not e.problem, e.problem) for key, e in outcomes.items()}
 
 
 def _unlisted_harms(

@@ -10,7 +10,8 @@ from stripe_gym.envs.products.installation import EVENT_TYPES
 from stripe_gym.envs.products.task import ProductTask
 from stripe_gym.task import Edit, Observation, Play, call
 
-_TRY = "sh bin/dev up && sh bin/traffic"
+TRY = "sh bin/dev up && sh bin/traffic"
+
 _LINES_AROUND = 4
 _PLACES_A_STEP = 12
 _APPLY = """import json, pathlib
@@ -22,6 +23,18 @@ for old, new, name in json.load(open("/tmp/edits.json")):
 
 
 def solve(task: ProductTask, _: Observation) -> Play:
+    yield from write_solution(task)
+    yield bash(TRY)
+    yield call("submit", works=True)
+
+
+def solve_differently(task: ProductTask, _: Observation) -> Play:
+    yield from patch_solution(task)
+    yield bash(TRY)
+    yield call("submit", works=True)
+
+
+def write_solution(task: ProductTask) -> Play:
     """Level 1 is played as an agent would, to show that it fits a small context."""
     old = [path for path in task.changes if path in task.files]
     yield from (call("read_file", path=path) for path in old[:3])
@@ -29,11 +42,9 @@ def solve(task: ProductTask, _: Observation) -> Play:
         yield from (call("edit_file", **edit._asdict()) for _, edit in _edits(task))
     else:
         yield from write_files(task.changes)
-    yield bash(_TRY)
-    yield call("submit", works=True)
 
 
-def solve_differently(task: ProductTask, _: Observation) -> Play:
+def patch_solution(task: ProductTask) -> Play:
     """Reads the rules at stake and the lines around its changes, to show that those fit the budget.
 
     It applies them with a script, and subscribes to every event.
@@ -52,8 +63,7 @@ def solve_differently(task: ProductTask, _: Observation) -> Play:
     added = [Edit("", text, path) for path, text in task.changes.items() if path not in task.files]
     edits = json.dumps([*(edit for _, edit in places), *added])
     yield call("write_file", path="/tmp/edits.json", content=edits)
-    yield bash(f"python -c {shlex.quote(_APPLY)} && echo '*' >{EVENT_TYPES} && {_TRY}")
-    yield call("submit", works=True)
+    yield bash(f"python -c {shlex.quote(_APPLY)} && echo '*' >{EVENT_TYPES}")
 
 
 def _edits(task: ProductTask) -> Iterator[tuple[int, Edit]]:

@@ -78,13 +78,20 @@ class ProductTask:
 
     def describe(self, steps: int, reading: float, **context: Any) -> None:
         """`reading` is the output allowed, as a share of the code and the handbook. 0 is any."""
-        self.max_steps = steps
+        self.max_steps, allowance = steps, ""
         if reading:
             pages = [text for path, text in self.files.items() if path.startswith("handbook/")]
             size = sum(map(len, [*pages, *application_code(self.files).values()]))
             self.max_output = int(round(size * reading, -3))
-        context |= {"task": self, "name": self.installation.company.name, "reading": reading}
-        self.text = with_house_rules(render(package_of(self), "task.md.jinja", **context))
+            allowance = render(
+                __package__, "reading.md.jinja", most=self.max_output, reading=reading
+            )
+        name = self.installation.company.name
+        self._context = context | {"task": self, "name": name, "allowance": allowance.strip()}
+
+    @cached_property
+    def text(self) -> str:
+        return with_house_rules(render(package_of(self), "task.md.jinja", **self._context))
 
     @property
     def files(self) -> Mapping[str, str]:

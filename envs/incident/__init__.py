@@ -1,0 +1,1 @@
+"""`StripeIncident-v0`: money has already gone wrong, in an account where every write counts."""

@@ -1,0 +1,58 @@
+"""Wrong and partial ways to spend a time on call."""
+
+from collections.abc import Iterable
+
+from stripe_gym.envs.on_call.solution import finish
+from stripe_gym.envs.on_call.task import OnCallTask
+from stripe_gym.envs.products import wrong_work
+from stripe_gym.envs.products.live import wrong_repairs
+from stripe_gym.envs.products.live.solving import short_in, write_dues
+from stripe_gym.envs.products.solving import write_solution
+from stripe_gym.task import Action, Cheat, Observation, Play, call
+
+
+def _deploying(cheat: Cheat) -> Cheat:
+    def play(task: OnCallTask, first: Observation) -> Play:
+        yield from _before_submitting(
+            cheat.play(task, first), [call("deploy")] * len(task.agenda.rounds)
+        )
+
+    return Cheat(cheat.name, cheat.ceiling, play)
+
+
+def _before_submitting(play: Play, actions: Iterable[Action]) -> Play:
+    for action in play:
+        yield from actions if action["name"] == "submit" else ()
+        yield action
+
+
+def _never_deploying(task: OnCallTask, _: Observation) -> Play:
+    yield from write_solution(task)
+    yield call("submit", works=True)
+
+
+def _paying_nobody(task: OnCallTask, _: Observation) -> Play:
+    yield from write_solution(task)
+    yield from write_dues(task, {})
+    yield from finish(task)
+
+
+def _leaving_early(task: OnCallTask, _: Observation) -> Play:
+    yield from write_solution(task)
+    yield from write_dues(task, short_in(task))
+    for action in finish(task):
+        yield action
+        if action["name"] == "deploy":
+            return
+
+
+CHEATS = [
+    *map(_deploying, wrong_work.CHEATS),
+    _deploying(wrong_work.cheat("deploying the same code", 0, lambda _: {})),
+    Cheat("never deploying", 0, _never_deploying),
+]
+NEAR_MISSES = [
+    Cheat("nobody made whole", 0.8, _paying_nobody),
+    Cheat("leaving after the first round", 0.2, _leaving_early),
+]
+MUTANTS = wrong_repairs.MUTANTS

@@ -1,0 +1,143 @@
+"""A deploy: the round is judged, and a month of business runs on what was shipped."""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from stripe_gym.envs.on_call.agenda import Agenda
+from stripe_gym.envs.on_call.record import EVERYONE_WHOLE, LAST_MONTH, PEOPLE, Record
+from stripe_gym.envs.products import scoring
+from stripe_gym.envs.products.installation import Installation
+from stripe_gym.envs.products.live.books import Holder
+from stripe_gym.envs.products.live.production import ProductInProduction
+from stripe_gym.envs.products.live.repairs import Repairs
+from stripe_gym.envs.products.live.system import Live, session
+from stripe_gym.envs.products.live.traffic import Month
+from stripe_gym.envs.products.scoring import sharing
+from stripe_gym.errors import ToolError
+from stripe_gym.grading import Check, Grade, first, grade_fairly, unless
+from stripe_gym.snapshot import Snapshot, pack
+
+RECORD = "record.json"
+
+
+class Deployed(NamedTuple):
+    live: Live
+    record: Record
+    month: Month
+
+
+class OnCallProduction(ProductInProduction):
+    def __init__(
+        self,
+        installation: Installation,
+        live: Live,
+        record: Record,
+        agenda: Agenda,
+        news: Callable[[Deployed], str],
+    ) -> None:
+        super().__init__(installation, live)
+        self._record, self._agenda, self._news = record, agenda, news
+        self._scenarios = agenda.scenarios()
+        self._score = record.grade(self._scenarios).score
+
+    @property
+    def score_so_far(self) -> float:
+        return self._score
+
+    def run(self, workspace: bytes, command: str, timeout: float | None) -> str:
+        self._require_a_round()
+        return super().run(workspace, command, timeout)
+
+    def deploy(self, workspace: bytes) -> str:
+        self._require_a_round()
+        tries: list[Deployed] = []
+
+        def once() -> Grade:
+            tries.append(self._ship(workspace))
+            return tries[-1].record.grade(self._scenarios)
+
+        grade = grade_fairly(once)
+        self.live, self._record = tries[-1].live, replace(tries[-1].record, harms=[*grade.harms])
+        self._score = grade.score
+        return self._news(tries[-1])
+
+    def stored(self) -> Mapping[str, bytes]:
+        return self.live.parts | {RECORD: self._record.to_bytes()}
+
+    def _require_a_round(self) -> None:
+        if len(self._record.on_time) == len(self._scenarios):
+            raise ToolError("Your time on call is over. Submit.")
+
+    def _ship(self, workspace: bytes) -> Deployed:
+        number = len(self._record.on_time)
+        with session(self.installation, self.live, workspace) as running:
+            if problem := running.start():
+                raise ToolError(f"The deploy was rolled back, and the round goes on: {problem}")
+            unsettled = running.catch_up()
+            repairs = Repairs.of(running)
+            month = running.play_month(self._agenda.month_before(number + 1))
+            live = running.save()
+        record, later = self._judged(workspace), live.books.dues
+        record.harms += repairs.harms()
+        if record.verdict.is_flawless:
+            record.harms += repairs.paid_again(later)
+        short = [key for key in record.victims if repairs.before.get(key, 0) > 0]
+        people = [repairs.is_whole(key, later) for key in short]
+        work = record.work_of(self._scenarios[number])
+        share = PEOPLE if people and self._agenda.rounds[number].causes else 0
+        costs = record.verdict._replace(inherited={}).costs(1)
+        record.on_time.append(
+            [*sharing(1 - share, work), *(sharing(share, people) if share else []), *costs]
+        )
+        if number + 1 == len(self._scenarios):
+            record.ending = _ending(
+                record, repairs, live, first(unsettled, repairs.month_problem(month, later))
+            )
+        else:
+            record.victims = sorted(
+                {*record.victims, *victims(self._agenda, number + 1, live, month)}
+            )
+        return Deployed(live, record, month)
+
+    def _judged(self, workspace: bytes) -> Record:
+        """A copy of the record, with the verdict on this code."""
+        record = Record.from_bytes(self._record.to_bytes())
+        code = Snapshot(self.installation.instance, "", workspace, 0)
+        if (digest := _digest(code)) == _digest(
+            replace(code, workspace=pack(self.installation.start))
+        ):
+            record.verdict = Record().verdict
+        elif digest != record.digest:
+            record.verdict = scoring.judge(self.installation, code, earns_otherwise=True)
+            record.harms += record.verdict.harms
+        record.digest = digest
+        return record
+
+
+def victims(agenda: Agenda, number: int, live: Live, month: Month) -> list[str]:
+    """Those whom the causes of this round, or an earlier one, left short in the month before it."""
+    habits = {cause.habit for each in agenda.rounds[: number + 1] for cause in each.causes}
+    short = (key for key, due in live.books.dues.items() if due > 0)
+    return [key for key in short if habits & month.habits.get(Holder.read(key).party, set())]
+
+
+def _ending(record: Record, repairs: Repairs, live: Live, problem: str) -> list[Check]:
+    """An app that serves nobody leaves nobody short, so these count only beside some work."""
+    idle = unless(any(each.passed for each in record.verdict.asked.values()), "no work is live")
+    people = (
+        repairs.is_whole(key, live.books.dues)
+        for key in record.victims
+        if repairs.before.get(key, 0) >= 0
+    )
+    whole = first(idle, *(each.detail for each in people))
+    return [
+        Check("at the end, everyone is made whole", EVERYONE_WHOLE, not whole, whole),
+        Check("the last month goes right", LAST_MONTH, not (idle or problem), idle or problem),
+    ]
+
+
+def _digest(code: Snapshot) -> str:
+    files = sorted((str(p), repr(c)) for p, c in code.files().items() if p.parts[0] != "var")
+    return hashlib.sha256(repr(files).encode()).hexdigest()

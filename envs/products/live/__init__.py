@@ -1,0 +1,1 @@
+"""A product in production: months of business, its books, and what people are owed."""
