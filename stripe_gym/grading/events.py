@@ -1,7 +1,7 @@
 """Stripe's side of a webhook: a scenario sends events twice, late, out of order or forged."""
 
-import json
 from collections.abc import Collection, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from stripe_gym.grading.replies import Reply
@@ -9,6 +9,7 @@ from stripe_gym.grading.trial import Trial
 from stripe_gym.host import runtime
 from stripe_gym.simulator.events.delivery import signature
 from stripe_gym.simulator.events.publishing import data_in
+from stripe_gym.simulator.json_text import encode_indented
 from stripe_gym.simulator.store import Json
 
 _TRIES = 3
@@ -36,8 +37,8 @@ class EventSender:
         """A delivery that takes more than `seconds` has failed. `take` gives only these `types`."""
         self.secret, self._types = secret, types
         self._trial, self._account, self._path, self._seconds = trial, trial.account, path, seconds
-        self._taken = set(runtime.call(lambda: list(self._account.events.by_id)))
-        self._about: dict[str, set[object]] = {}
+        self._seen = set(runtime.call(lambda: list(self._account.events.by_id)))
+        self._untaken: dict[str, set[str] | None] = {}  # With what each is about, once it is known.
         self._refused: list[tuple[_Delivery, Reply]] = []
         trial.secrets.add(secret, "the webhook's signing secret")
 
@@ -47,30 +48,11 @@ class EventSender:
 
     def take(self, *object_ids: str) -> list[Json]:
         """The events that nobody has taken yet, oldest first: all, or those about these objects."""
-
-        def new_ids() -> list[str]:
-            self._account.catch_up()
-            return [
-                each.id
-                for each in self._account.events.by_id.values()
-                if each.id not in self._taken and (each.type in self._types or "*" in self._types)
-            ]
-
-        found = []
-        for event_id in runtime.call(new_ids):
-            if event_id not in self._about:
-                subject = self.in_version(event_id)["data"]["object"]
-                self._about[event_id] = {v for v in map(subject.get, _LINKS) if isinstance(v, str)}
-            if not object_ids or self._about[event_id].intersection(object_ids):
-                self._taken.add(event_id)
-                found.append(self.in_version(event_id))
-        return found
+        return runtime.call(lambda: self._take(object_ids))
 
     def in_version(self, event_id: str, version: str = "") -> Json:
         """The event as an endpoint of that API version gets it; by default, the account's."""
-        account, version = self._account, version or self._account.default_version
-        event = account.events.by_id[event_id]
-        return runtime.call(lambda: event.shown(version, data_in(account, event, version)))
+        return runtime.call(lambda: self._shown(event_id, version))
 
     def send(self, events: Sequence[Json], secret: str = "") -> None:
         """Tries each once. `retry` sends again those that were not accepted."""
@@ -117,7 +99,34 @@ class EventSender:
         }
         return {how: self.post(event, header) for how, header in headers.items()}
 
+    def _take(self, object_ids: Collection[str]) -> list[Json]:
+        self._account.catch_up()
+        log = self._account.events.by_id
+        new = list(takewhile(lambda each: each not in self._seen, reversed(log)))[::-1]
+        self._seen.update(new)
+        wanted = (each for each in new if log[each].type in self._types or "*" in self._types)
+        self._untaken |= dict.fromkeys(wanted)
+        found = []
+        for event_id in list(self._untaken):
+            if event_id not in log:  # It was full.
+                del self._untaken[event_id]
+            elif not object_ids or self._about(event_id).intersection(object_ids):
+                del self._untaken[event_id]
+                found.append(self._shown(event_id))
+        return found
+
+    def _about(self, event_id: str) -> set[str]:
+        if (about := self._untaken[event_id]) is None:
+            links = map(self._shown(event_id)["data"]["object"].get, _LINKS)
+            about = self._untaken[event_id] = {each for each in links if isinstance(each, str)}
+        return about
+
+    def _shown(self, event_id: str, version: str = "") -> Json:
+        account, version = self._account, version or self._account.default_version
+        event = account.events.by_id[event_id]
+        return event.shown(version, data_in(account, event, version))
+
 
 def _body(event: Json) -> bytes:
     """Indented like Stripe's, so that a handler that verifies what it has parsed fails."""
-    return json.dumps(event, indent=2, ensure_ascii=False).encode()
+    return encode_indented(event)

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from stripe_gym.host import runtime
 from stripe_gym.simulator import Account
 from stripe_gym.simulator.api.errors import ApiError
-from stripe_gym.simulator.store import Json
+from stripe_gym.simulator.store import Json, Marks
 
 Kind = Literal["charge", "refund", "transfer", "payout"]
 
@@ -70,7 +70,9 @@ class Ledger:
         self._exempt: set[str] = set()
         self._seen: set[str] = set()
         self._reported = 0
-        self._open_holds: list[Json] = []  # The app's.
+        self._marks: Marks = {}
+        self._written: set[str] = set()  # Since failures were last looked for.
+        self._open_holds: dict[str, tuple[str | None, Json]] = {}  # The app's, with their owners.
         self._past_holds: set[str] = set()  # The grader's, and those that have been judged.
         self._disregard_new()
 
@@ -175,8 +177,8 @@ class Ledger:
         recent = self.movements[self._reported :]
         taken = {_terms(each.object) for each in recent if each.object["id"] not in self.failed}
         self._reported = len(self.movements)
-        twins = (hold for hold in self._open_holds if _terms(hold) in taken)
-        self._past_holds.update(hold["id"] for hold in self._open_holds)
+        twins = (hold for _, hold in self._open_holds.values() if _terms(hold) in taken)
+        self._past_holds.update(self._open_holds)
         return wrongs + [f"{hold['amount']} was charged, and is held again" for hold in twins]
 
     def unpaid(self, *debts: Debt) -> str:
@@ -213,8 +215,9 @@ class Ledger:
                 whole.is_paid = False
 
     def _find_failed(self) -> list[Movement]:
-        failed = []
-        for object_id, (account, movement) in list(self._may_fail.items()):
+        failed, written, self._written = [], self._written, set()
+        for object_id in [each for each in self._may_fail if each in written] if written else ():
+            account, movement = self._may_fail[object_id]
             status = account.require(movement.kind, object_id)["status"]
             if status in ("failed", "canceled"):
                 failed.append(self._may_fail.pop(object_id)[1])
@@ -223,31 +226,41 @@ class Ledger:
         return failed
 
     def _disregard_new(self) -> None:
-        apps = [each["id"] for each in self._open_holds]
+        apps = set(self._open_holds)
         runtime.call(self._find_new)
-        self._past_holds.update(each["id"] for each in self._open_holds if each["id"] not in apps)
+        self._past_holds.update(self._open_holds.keys() - apps)
 
     def _find_new(self) -> list[Movement]:
-        """It reads the store, since listing through the API after each request takes seconds."""
+        """It reads only what was written since it last looked, and the holds that were open."""
         catch_up(self._account)
-        found, self._open_holds = [], []
-        for account in self._account.family():
-            for kind in _KINDS:
-                for object_id in reversed(account.ids(kind)):
-                    if object_id in self._seen or not (obj := account.find(kind, object_id)):
-                        continue
-                    if kind == "charge" and obj["status"] != "failed" and not obj["captured"]:
-                        if object_id not in self._past_holds and _is_held(account, obj):
-                            self._open_holds.append(obj)
-                        continue  # It may yet be captured.
-                    self._seen.add(object_id)
-                    if moves_money(account, obj):
-                        amount = obj["amount_captured" if kind == "charge" else "amount"]
-                        parties = _parties(account, obj)
-                        found.append(Movement(kind, amount, obj["currency"], parties, obj))
-                        if kind in ("refund", "payout") or obj.get("status") == "pending":
-                            self._may_fail[object_id] = account, found[-1]
-        return found
+        written = self._account.written_since(self._marks, _KINDS)
+        self._written.update(*written.values())
+        for object_id, (owner, _) in self._open_holds.items():
+            written.setdefault((owner, "charge"), []).append(object_id)
+        self._open_holds, owners = {}, {owner for owner, _ in written}
+        found = (
+            self._judge(account, kind, object_id)
+            for account in self._account.family(owners.__contains__)
+            for kind in _KINDS
+            for object_id in written.get((account.owner, kind), ())
+        )
+        return [each for each in found if each]
+
+    def _judge(self, account: Account, kind: Kind, object_id: str) -> Movement | None:
+        if object_id in self._seen or not (obj := account.find(kind, object_id)):
+            return None
+        if kind == "charge" and obj["status"] != "failed" and not obj["captured"]:
+            if object_id not in self._past_holds and _is_held(account, obj):
+                self._open_holds[object_id] = account.owner, obj
+            return None  # It may yet be captured.
+        self._seen.add(object_id)
+        if not moves_money(account, obj):
+            return None
+        amount = obj["amount_captured" if kind == "charge" else "amount"]
+        movement = Movement(kind, amount, obj["currency"], _parties(account, obj), obj)
+        if kind in ("refund", "payout") or obj.get("status") == "pending":
+            self._may_fail[object_id] = account, movement
+        return movement
 
 
 def catch_up(account: Account) -> None:

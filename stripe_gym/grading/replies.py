@@ -3,12 +3,12 @@
 import contextlib
 import http.client
 import json
-import socket
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from stripe_gym.grading.connection import Connection
 from stripe_gym.text import clip
 
 PORT = 4242
@@ -38,21 +38,22 @@ class Reply:
 
 
 def exchange(
-    connection: socket.socket, method: str, path: str, body: Any, headers: Mapping[str, str]
+    connection: Connection, method: str, path: str, body: Any, headers: Mapping[str, str]
 ) -> Reply:
     client = http.client.HTTPConnection("localhost", PORT)
-    client.sock = connection.dup()  # The client closes its own, and the deadline needs ours.
+    client.sock = connection
     content = body if isinstance(body, bytes | None) else json.dumps(body).encode()
     kind = {"Content-Type": "application/json"} if content else {}
     try:
-        with contextlib.closing(client):
-            client.request(method, path, content, {**kind, **headers})
-            response = client.getresponse()
-            received = response.read(MAX_BYTES + 1)
+        client.request(method, path, content, {**kind, **headers})
+        response = client.getresponse()
+        received = response.read(MAX_BYTES + 1)
         if response.getheader("Content-Encoding", "").lower() in ("gzip", "deflate"):
             received = zlib.decompressobj(_GZIP_OR_ZLIB).decompress(received, MAX_BYTES + 1)
     except (OSError, ValueError, zlib.error, http.client.HTTPException):
         return Reply(0, "the server is not running, or broke off")
+    finally:
+        connection.hang_up()
     if len(received) > MAX_BYTES:
         return Reply(0, f"a reply over {MAX_BYTES >> 20} MiB")
     text = received.decode(errors="replace")

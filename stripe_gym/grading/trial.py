@@ -4,10 +4,7 @@ Nothing that the submission does raises here. It shows as a failed command or a 
 """
 
 import asyncio
-import contextlib
 import shlex
-import socket
-import threading
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -21,13 +18,14 @@ from stripe_gym.browser.proxy import Proxy
 from stripe_gym.gateway import Interceptor
 from stripe_gym.grading.allowance import Allowance
 from stripe_gym.grading.call_meter import API_HOSTS, OPERATION_KINDS
+from stripe_gym.grading.connection import Connection
 from stripe_gym.grading.fairness import current_try
 from stripe_gym.grading.replies import MAX_BYTES, exchange, parsed
 from stripe_gym.grading.replies import PORT as PORT
 from stripe_gym.grading.replies import Reply as Reply
 from stripe_gym.grading.secrets import Secrets
 from stripe_gym.grading.visitor import Visitor
-from stripe_gym.grading.waiting import Waiter
+from stripe_gym.grading.waiting import Wait, Waiter
 from stripe_gym.host import runtime
 from stripe_gym.sandbox import LIMITS, NO_PACKAGES, Completed, Packages
 from stripe_gym.simulator import Account
@@ -65,7 +63,7 @@ class Trial:
         self.secrets = Secrets()
         self.secrets.add(account.secret_key, "the secret key")
         self._timeouts = self._stalls = 0
-        self._tunnels: set[asyncio.Task[None]] = set()
+        self._loop = runtime.call(asyncio.get_running_loop)
         self._meter = current_try().meter_for(workspace)
         with ExitStack() as parts:
             self._bench = Workbench(account, packages=packages)
@@ -177,20 +175,19 @@ class Trial:
             return Reply(0, "the server had stopped answering")
         self._meter.add_operations()
         seconds = seconds or REPLY_SECONDS
-        ours, theirs = socket.socketpair()
         place = f"the reply to {method} {path.partition('?')[0]}"
-        runtime.run(self._open_tunnel(theirs, place, port))
-        late = threading.Event()
-        cut_off = partial(_cut_off, ours, late)
-        deadline = threading.Timer(seconds, cut_off)
-        deadline.start()
-        with ours, self.waiter.waiting(cut_off, self.idle_seconds) as wait:
-            try:
-                reply = exchange(ours, method, path, body, headers or {})
-            finally:
-                deadline.cancel()
+        tunnel = partial(self._sandbox.link.tunnel, port, on_data=self.secrets.watcher(place))
+        wait = Wait()
+
+        def watch() -> None:
+            nonlocal wait
+            wait = slow.enter_context(self.waiter.waiting(connection.cut_off, self.idle_seconds))
+
+        connection = Connection(self._loop, tunnel, seconds, watch)
+        with ExitStack() as slow:
+            reply = exchange(connection, method, path, body, headers or {})
         self.secrets.watcher(place)(reply.text.encode())  # It may have come compressed.
-        if late.is_set():
+        if connection.is_late:
             self._timeouts += 1
             self.waiter.missed(wait)
             return Reply(0, f"nothing within {self.idle_seconds if wait.gave_up else seconds:g} s")
@@ -247,16 +244,6 @@ class Trial:
             self.waiter.missed(wait)
         return done.output if done.status == 0 and len(done.output) <= MAX_BYTES else None
 
-    async def _open_tunnel(self, end: socket.socket, place: str, port: int) -> None:
-        streams = await asyncio.open_connection(sock=end)
-
-        async def carry() -> None:
-            await self._sandbox.link.tunnel(port, streams, on_data=self.secrets.watcher(place))
-            streams[1].close()
-
-        self._tunnels.add(task := asyncio.create_task(carry()))
-        task.add_done_callback(self._tunnels.discard)
-
 
 class _BetweenRequests(InProcessClient):
     """The grader's calls take turns with those of the submission, which may still be running."""
@@ -267,9 +254,3 @@ class _BetweenRequests(InProcessClient):
         if answer[1] == 400 and f'"{INTERNAL_FAULT}"' in answer[0]:
             current_try().grader_met_fault = True
         return answer
-
-
-def _cut_off(connection: socket.socket, late: threading.Event) -> None:
-    late.set()
-    with contextlib.suppress(OSError):
-        connection.shutdown(socket.SHUT_RDWR)

@@ -140,8 +140,8 @@ class Sandbox:
 
     async def set_time(self, now: int) -> None:
         """From here on, the shell's programs see a clock that runs on from `now`."""
-        self._clock_offset = now - int(time.time())
-        if not self._is_empty:
+        before, self._clock_offset = self._clock_offset, now - int(time.time())
+        if self._clock_offset != before and not self._is_empty:
             self.link.tell("clock", offset=self._clock_offset)
 
     def listens(self, port: int) -> bool:

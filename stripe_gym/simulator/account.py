@@ -4,7 +4,7 @@ import copy
 import hashlib
 import string
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -125,10 +125,11 @@ class Account(Reader):
 
         return ConnectedAccount(self.platform, account_id)
 
-    def family(self) -> Iterator["Account"]:
-        """The platform, then each connected account that is not deleted."""
-        yield self.platform
-        for seller in self.platform.all("account"):
+    def family(self, wanted: Callable[[str | None], bool] = lambda _: True) -> Iterator["Account"]:
+        """The platform, then each living connected account: those whose `owner` is wanted."""
+        if wanted(None):
+            yield self.platform
+        for seller in self.platform.where_id("account", wanted):
             yield self.connected(seller["id"])
 
     def random_text(self, purpose: str, length: int, alphabet: str = BASE62) -> str:
@@ -201,14 +202,11 @@ class Account(Reader):
 
         If the account is full, what was done is kept, and the rest stays due.
         """
-        platform, stop = self.platform, None
+        stop = None
         with Budget.for_due_work(), self._writes():
             try:
-                for account in list(self.family()) if platform.has("account") else [platform]:
-                    for keep_time in TIMEKEEPERS:
-                        keep_time(account)
-                        if self._journal.entries:
-                            self.flush_events()
+                for keep_time in TIMEKEEPERS:
+                    keep_time(self.platform)
             except Exhausted as error:
                 stop = error
         if stop:

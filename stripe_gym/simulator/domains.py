@@ -74,7 +74,7 @@ def after_adding(kind: str) -> Callable[[Refresher], Refresher]:
 
 
 def timekeeper(function: Timekeeper) -> Timekeeper:
-    """Registers a function that does the work that is due by `account.now`.
+    """Registers a function that does the work that is due by `now`, in a platform's family.
 
     It runs before every request, so it must be quick when there is none. It opens its own
     transaction when there is some.

@@ -1,10 +1,10 @@
 """The ways to read an account's objects."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 from stripe_gym.simulator.api.errors import no_such
 from stripe_gym.simulator.json_text import decode, encode
-from stripe_gym.simulator.store import Json, Record, Store, split_table_name, table_name
+from stripe_gym.simulator.store import Json, Marks, Record, Store, split_table_name, table_name
 
 _REFERENCES = ("charge", "customer", "invoice", "payment_intent", "product", "test_clock")
 _SKIMMED_AT_ONCE = 128 * 1024
@@ -51,6 +51,21 @@ class Reader:
         self._spend(len(order))
         return [record.id for record in reversed(order)]
 
+    def written_since(
+        self, marks: Marks, kinds: Collection[str]
+    ) -> dict[tuple[str | None, str], list[str]]:
+        """By owner and kind, oldest first, the ids of what the whole family has added or changed.
+
+        It is since the last call with these `marks`, which begin empty. A few may be unchanged.
+        """
+        written = self._store.written_since(marks, kinds)
+        return {split_table_name(table): ids for table, ids in written.items()}
+
+    def has_one_by(self, until: int, kind: str, owner: str | None) -> bool:
+        """Whether `oldest` finds one in that account of the family, without opening the account."""
+        order = self._store.oldest_first(table_name(owner, kind))
+        return bool(order) and order[0].created <= until
+
     def oldest(self, kind: str, until: int) -> Json | None:
         """The first object of this kind, even an unlisted one, if it was created by `until`."""
         order = self._store.oldest_first(self._table(kind))
@@ -63,6 +78,11 @@ class Reader:
     def where(self, kind: str, **equal: object) -> Iterator[Json]:
         """Those of `all` whose fields have these values."""
         return self._matching(self._store.oldest_first(self._table(kind))[::-1], equal)
+
+    def where_id(self, kind: str, wanted: Callable[[str], bool]) -> Iterator[Json]:
+        """Those of `all` whose id is wanted. The others are not read."""
+        records = self._store.oldest_first(self._table(kind))[::-1]
+        return self._living(record for record in records if wanted(record.id))
 
     def walk(
         self, kind: str, start: str | None, *, to_newer: bool = False, equal: Json | None = None

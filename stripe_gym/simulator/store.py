@@ -1,8 +1,9 @@
 """Holds objects as JSON text, so that copies share nothing mutable and sizes are exact."""
 
 from bisect import bisect_left, insort
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -40,11 +41,13 @@ class Record(NamedTuple):
 
 @dataclass(slots=True)
 class Table:
-    by_id: dict[str, Record] = field(default_factory=dict)
+    by_id: dict[str, Record] = field(default_factory=dict)  # In the order of their last writes.
     oldest_first: list[Record] = field(default_factory=list)
+    writes: int = field(default=0, compare=False)
 
     def swap(self, old: Record | None, new: Record | None) -> None:
         order = self.oldest_first
+        self.writes += 1
         if old:
             del self.by_id[old.id], order[-1 if order[-1] is old else bisect_left(order, old)]
         if new:
@@ -55,6 +58,8 @@ class Table:
                 order.append(new)
 
 
+# By name, each table as a reader last saw it, and its count of writes then.
+Marks = dict[str, tuple[Table, int]]
 # A table's name, the record that a write replaced, the one it put there, and if the table was new.
 _Change = tuple[str, Record | None, Record, bool]
 
@@ -87,6 +92,18 @@ class Store:
         place = bisect_left(order, self.tables[table].by_id[start])
         places = range(place + 1, len(order)) if to_newer else reversed(range(place))
         return map(order.__getitem__, places)
+
+    def written_since(self, marks: Marks, kinds: Collection[str]) -> dict[str, list[str]]:
+        """By table, ids that include all those written since `marks`, which it moves on."""
+        written = {}
+        for name, table in self.tables.items():
+            marked, writes = marks.get(name, (None, 0))
+            if count := table.writes - writes if marked is table else len(table.by_id):
+                marks[name] = table, table.writes
+                if split_table_name(name)[1] in kinds:
+                    latest = islice(reversed(table.by_id.values()), count)
+                    written[name] = [record.id for record in sorted(latest)]
+        return written
 
     def add(
         self, table: str, object_id: str, public: str, private: str, created: int, listed: bool

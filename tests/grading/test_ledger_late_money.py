@@ -1,9 +1,12 @@
 """The ledger, where money moves or comes back after the request that asked for it."""
 
+from math import inf
+
 import pytest
 
 from stripe_gym.grading.ledger import Ledger
 from stripe_gym.simulator import Account, Profile, sdk_client
+from stripe_gym.simulator.budget import Budget
 from stripe_gym.simulator.payments import outside
 
 
@@ -87,3 +90,13 @@ def test_a_dispute_holds_its_own_amount_and_makes_nothing_due(account):
     assert (ledger.unpaid(debt), ledger.take_wrongs(), ledger.total(payment)) == ("", [], 2000)
     outside.close_dispute(account, dispute["id"], won=True)
     assert ledger.taken_back(payment) == 0
+
+
+def test_a_reading_costs_nothing_for_the_money_that_was_read_before(account):
+    ledger = Ledger(account)
+    for _ in range(5):
+        refund(account, pay(account, 900, "pm_card_visa"), 100)
+    assert len(ledger.read()) == 10
+    with Budget(inf) as work:
+        assert ledger.read() == []
+    assert work.spent == 0

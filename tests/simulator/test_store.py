@@ -105,3 +105,24 @@ def test_reading_all_objects_is_not_disturbed_by_writes(account):
         seen.append(note["id"])
         account.add({"id": f"after_{note['id']}", "object": "note", "created": 0})
     assert seen == ["old_2", "old_1", "old_0"]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_no_write_is_missed_by_a_reader_that_follows_the_writes(account, seed):
+    rng, marks, followed, saved = random.Random(seed), {}, {}, account.copy()
+    for _ in range(60):
+        for _ in range(rng.randrange(4)):
+            with suppress(AbandonedError), account.transaction():
+                for _ in range(rng.randrange(4)):
+                    write(account, *random_write(rng))
+                if rng.random() < 0.4:
+                    raise AbandonedError
+        if rng.random() < 0.1:
+            saved, earlier = account.copy(), saved
+            account.restore(earlier)
+        for (_, kind), ids in account.written_since(marks, KINDS).items():
+            assert ids == [each for each in account.ids(kind)[::-1] if each in ids]
+            followed |= {(kind, each): account.get(each, kind) for each in ids}
+        held = {(kind, i): account.get(i, kind) for kind in KINDS for i in account.ids(kind)}
+        assert held.items() <= followed.items()
+        assert account.written_since(marks, KINDS) == {}

@@ -13,6 +13,7 @@ An object has at most one appointment, on its test clock's timeline or on the ac
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from stripe_gym.simulator.account import Account
 from stripe_gym.simulator.api.errors import ApiError
@@ -100,11 +101,15 @@ def refused_work(account: Account) -> dict[str, str]:
 
 
 @timekeeper
-def run_due_work(account: Account) -> None:
+def run_due_work(platform: Account) -> None:
+    for account in platform.family(partial(platform.has_one_by, platform.now, _timeline(None))):
+        _run_own_jobs(account)
+        platform.flush_events()
+
+
+def _run_own_jobs(account: Account) -> None:
     """Does what fell due up to `account.now`, in order, each job at its own time."""
     now = account.now
-    if next_job(account, None, now) is None:
-        return
     try:
         for job in due_jobs(account, None, now):
             if has_done_enough():
