@@ -59,7 +59,6 @@ class Agenda:
             [cause.habit for each in now for cause in each.causes],
             _TIMES if number < len(self.rounds) else 1,
             [cause.habit for each in self.rounds[number + 1 :] for cause in each.causes],
-            support=0.5,
         )
 
     def scenarios(self) -> list[list[str]]:

@@ -79,7 +79,7 @@ class Session:
 
     def play_month(self, plan: Plan) -> Month:
         traffic = self.traffic(plan)
-        month = traffic.play(support.cases(traffic))
+        month = traffic.play(support.cases(traffic) if plan.support else ())
         self.g.outside(Account.forget_events)
         self.g.outside(Account.forget_requests)
         return month
