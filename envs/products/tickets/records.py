@@ -40,7 +40,7 @@ from stripe_gym.envs.products.company import Company, Records
 from stripe_gym.envs.products.tickets.record_writer import Fact, RecordWriter, digest
 from stripe_gym.simulator import Account
 
-_TITLES = (
+TITLES = (
     "The Salt Marsh Quartet",
     "A Winter's Errand",
     "Lamplighters: Live",
@@ -50,12 +50,12 @@ _TITLES = (
     "The Clockmaker's Lodger",
     "Brass at Midnight",
 )
-_VENUES = ("The Main Hall", "The Corn Exchange", "The Studio", "The Old Tram Shed")
+VENUES = ("The Main Hall", "The Corn Exchange", "The Studio", "The Old Tram Shed")
 
 
 def fill(company: Company, account: Account, rng: random.Random, in_use: bool) -> Records:
     writer = RecordWriter(company, account, rng)
-    titles = rng.sample(_TITLES, 5)
+    titles = rng.sample(TITLES, 5)
     for title, days in zip(titles[1:], (45, 90, 210, 320), strict=True):
         _announce(writer, title, days)
     if not in_use:
@@ -78,7 +78,7 @@ def _add_event(writer: RecordWriter, title: str, days: int, **terms: int) -> tup
     event = writer.add(
         "events",
         title=title,
-        venue=writer.rng.choice(_VENUES),
+        venue=writer.rng.choice(VENUES),
         starts_at=starts_at,
         on_sale_at=writer.now,
         created_at=writer.now,

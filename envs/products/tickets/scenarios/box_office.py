@@ -174,3 +174,10 @@ def booking_fee_half_cent(g: TicketGrader) -> None:
     tier = g.tier(g.price(lambda price: price * g.settings["booking_fee_bps"] % 20_000 == 5000))
     with g.charging(guest := g.buyer(), g.bill(tier, channel="partner").total):
         g.partner().do("/v1/bookings", **g.booking(guest, tier))
+
+
+@SCENARIOS.add("a partner's booking fee has the same cap as the web's")
+def partner_fee_cap(g: TicketGrader) -> None:
+    tier, guest = g.tier(g.high_price()), g.buyer()
+    with g.charging(guest, g.bill(tier, channel="partner").total):
+        g.partner().do("/v1/bookings", **g.booking(guest, tier))

@@ -33,12 +33,17 @@ def _at_stripe(g: TicketGrader, link: Json) -> Json:
     return found or {}
 
 
-def pay_link(g: TicketGrader, link: Json, buyer: Caller, amount: int, seconds: int = 0) -> str:
-    """Returns the charge, made after `seconds` on the page. No event is delivered."""
+def visit_link(g: TicketGrader, link: Json, buyer: Caller, seconds: int = 0) -> None:
+    """The buyer pays after `seconds` on the page. No event is delivered."""
     session = g.outside(links.open_session, _at_stripe(g, link), {})
     g.wait(seconds)
+    pay_without_browser(g.account, session["id"], Buyer(buyer.email.capitalize(), buyer.name))
+
+
+def pay_link(g: TicketGrader, link: Json, buyer: Caller, amount: int, seconds: int = 0) -> str:
+    """Returns the charge."""
     with g.charging(buyer, amount):
-        pay_without_browser(g.account, session["id"], Buyer(buyer.email.capitalize(), buyer.name))
+        visit_link(g, link, buyer, seconds)
     return g.last_charge(buyer)
 
 
