@@ -44,7 +44,7 @@ class EventSender:
 
     def take_back_all(self) -> None:
         """Makes new again the events that the account had before this sender."""
-        self._taken.clear()
+        self._seen.clear()
 
     def take(self, *object_ids: str) -> list[Json]:
         """The events that nobody has taken yet, oldest first: all, or those about these objects."""
