@@ -2,28 +2,54 @@
 
 from typing import Any
 
+from stripe_gym.envs.products.live import support_stories as stories
 from stripe_gym.envs.products.live.books import Books, Holder
+from stripe_gym.envs.products.live.support_case import Case
+from stripe_gym.envs.products.live.support_files import monthly_files
+from stripe_gym.envs.products.live.support_parties import Directory, is_seller
 from stripe_gym.envs.products.live.traffic import Story, Traffic
+
+# An agent can read only so much, so these keep a long history's notes under 30,000 characters.
+_MOST_CASES = 36  # In a month.
+_AGAIN = 0.3  # How likely, beside a new one, someone is to be taken up a second time.
+_NOISE = 0.55  # Stories that change nobody's due, for each case.
 
 
 def cases(t: Traffic[Any]) -> list[Story]:
-    """This month's, about the dues at the end of the last."""
-    short = [(Holder.read(key), due) for key, due in t.books.dues.items() if due > 0]
-    return [_case(t, *each) for each in short if t.rng.random() < t.plan.support]
+    """This month's, about those who were short at the end of the last, and still are."""
+    if not t.plan.support or not any(due > 0 for due in t.books.dues.values()):
+        return []
+    rng, dues = t.rng, t.dues()
+    directory, known = Directory(t), {each["party"] for each in t.books.notes}
+    short = [
+        Holder.read(key) for key, due in dues.items() if min(due, t.books.dues.get(key, 0)) > 0
+    ]
+    chosen = [
+        h for h in short if rng.random() < t.plan.support * (_AGAIN if h.party in known else 1)
+    ]
+    chosen = rng.sample(chosen, min(len(chosen), _MOST_CASES))
+    customers = directory.customers()
+    others = rng.sample(customers, min(len(customers), round(len(chosen) * _NOISE)))
+    tables = [
+        *(
+            (each, stories.OF_SELLERS if is_seller(each) else stories.OF_CUSTOMERS)
+            for each in chosen
+        ),
+        *((each, stories.NOISE) for each in others if each not in chosen),
+    ]
+    return [
+        _story(Case(t, directory, holder, max(dues.get(holder.key, 0), 0)), table)
+        for holder, table in tables
+    ]
 
 
 def files(books: Books) -> dict[str, str]:
     """The notes, as files of the workspace."""
-    return {"var/support/notes.txt": "\n\n".join(each["text"] for each in books.notes)}
+    return {f"var/support/{name}": text for name, text in monthly_files(books.notes).items()}
 
 
-def _case(t: Traffic[Any], holder: Holder, due: int) -> Story:
-    yield t.rng.randrange(1, 10)
-    theirs = (charge for charge, payer in t.books.payers.items() if payer == holder.party)
-    for charge in [t.g.outside(lambda a, c: a.require("charge", c), each) for each in theirs]:
-        left = charge["amount_captured"] - charge["amount_refunded"]
-        if charge["currency"] == holder.currency and left >= due and t.is_at_rest(charge):
-            t.refund_in_dashboard(charge, due)
-            text = f"Refunded {t.g.company.money(due, holder.currency)} to {holder.party}."
-            t.books.notes.append({"at": t.g.account.now, "text": text})
-            return
+def _story(case: Case, table: stories.Table) -> Story:
+    play = case.rng.choices([*table], [*table.values()])[0]
+    yield case.rng.randrange(stories.LATEST_START + 1)
+    if table is stories.NOISE or case.can_be_settled():
+        yield from play(case) or ()
