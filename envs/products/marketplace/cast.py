@@ -13,7 +13,7 @@ from stripe_gym.simulator.connect.onboarding import complete_onboarding
 Fact = dict[str, Any]
 
 _FLOAT = 5_000_000
-_TITLES = {
+TITLES = {
     "art": ("Harbour linocut", "Heron in ink", "Risograph of rooftops", "Small oil of pears"),
     "books": ("Hand-bound notebook", "Atlas of footpaths", "Pocket herbal", "Letterpress poems"),
     "clothing": ("Linen apron", "Wool cap", "Indigo scarf", "Canvas work shirt"),
@@ -72,7 +72,7 @@ class People:
             **columns,
         )
         listings = {each: self._listing(row["id"], each, imported) for each in categories}
-        known = {"id": row["id"], "token": token, "email": email}
+        known = {"id": row["id"], "token": token, "email": email, "name": row["name"]}
         return known | {"account": account.id, "listings": listings}
 
     def buyer(self, country: str, imported: bool = False, **columns: object) -> Fact:
@@ -93,7 +93,7 @@ class People:
         )
         if imported:
             row |= {"email": typed, "country": fairground_country(country), "source": "fairground"}
-        known = {"id": row["id"], "token": token, "email": email}
+        known = {"id": row["id"], "token": token, "email": email, "name": row["name"]}
         return known | {"country": country, "customer": customer}
 
     def _listing(self, seller: str, category: str, imported: bool) -> Fact:
@@ -102,7 +102,7 @@ class People:
             price = self.rng.randint(1100, 5999)  # One that a float cannot hold.
         terms = {
             "sku": f"{category.upper()}-{self.rng.randint(10, 99)}",
-            "title": self.rng.choice(_TITLES[category]),
+            "title": self.rng.choice(TITLES[category]),
             "category": category,
             "price": price,
             "shipping": shipping,

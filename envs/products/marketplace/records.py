@@ -3,9 +3,9 @@
 `facts` always has:
 
 - `sellers`: three ordinary ones, `active`, with `manual` payouts and nothing sold. Each is a dict
-  of `id`, `token`, `email`, `account` and `listings`: one of each category, by category. A listing
-  is the API's `id`, `seller`, `sku`, `title`, `category`, `price` (1100 to 5999), `shipping` (200
-  to 899) and `stock` (40).
+  of `id`, `token`, `email`, `name`, `account` and `listings`: one of each category, by category. A
+  listing is the API's `id`, `seller`, `sku`, `title`, `category`, `price` (1100 to 5999),
+  `shipping` (200 to 899) and `stock` (40).
 
 With `in_use` it also has these, by name. None of them involves the ordinary sellers.
 

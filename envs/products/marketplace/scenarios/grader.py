@@ -143,8 +143,11 @@ class MarketGrader(MoneyGrader):
         return quote
 
     def adopt(self, order: Order, shown: Json, status: str = "paid") -> Order:
-        """Takes the ids of the order that the app has made."""
         self.has("the order", shown, status=status, total=order.total, charged=order.charged)
+        return self.take_ids(order, shown)
+
+    def take_ids(self, order: Order, shown: Json) -> Order:
+        """Those of the order that the app has made."""
         order.id, order.payment, order.placed_at = shown["id"], shown["payment_intent"], self.now
         self.same("the number of parcels", len(shown["parcels"]), len(order.parcels))
         for parcel, its in zip(order.parcels, shown["parcels"], strict=True):
