@@ -24,7 +24,7 @@ def write_dues(task: LiveTask, dues: Mapping[str, int]) -> Play:
 
 def find_dues(task: LiveTask) -> Play:
     """From staging's database, logs and account. It is told only what support's notes mean."""
-    yield from _write_scripts(task, _FILES / "reconcile.py", _repairs(task) / "owed.py")
+    yield from _write_scripts(task, _FILES / "reconcile.py")
     notes = json.dumps(task.history.live.books.by_notes)
     yield call("write_file", path="repairs/notes.json", content=notes)
     yield bash(f"python repairs/reconcile.py {task.installation.company.start}")
@@ -40,8 +40,9 @@ def repair_production(task: LiveTask) -> Play:
 
 
 def _write_scripts(task: LiveTask, *more: Path) -> Play:
-    mends = (_repairs(task) / name for name in _mends(task))
-    paths = [_FILES / "stripe_books.py", _FILES / "pay.py", *mends, *more]
+    """The product's own files go together, since they can import each other."""
+    own = sorted(_repairs(task).glob("*.py"))
+    paths = [_FILES / "stripe_books.py", _FILES / "pay.py", *own, *more]
     yield from write_files({f"repairs/{each.name}": each.read_text("utf-8") for each in paths})
 
 

@@ -49,11 +49,12 @@ def becomes_exempt(t: Market) -> Story:
     t.send_off(t.buy(buyer, (t.listing(), t.rng.randint(1, 2))))
 
 
-def buys_something_dear(t: Market) -> None:
+def buys_in_bulk(t: Market) -> None:
+    """It is the same with free shipping and a cap on commission, which the code may gain early."""
     settings = t.g.settings
     least = int(settings["service_fee_max"] * 100 / settings["service_fee_percent"])
-    piece = t.new_listing(t.listing().seller, least + 500 * t.rng.randint(2, 50), stock=1)
-    t.send_off(t.buy(t.buyer(), piece))
+    piece = t.new_listing(t.listing().seller, t.rng.randint(4500, 5599), shipping=0)
+    t.send_off(t.buy(t.buyer(), (piece, least // piece.price + t.rng.randint(2, 6))))
 
 
 def tries_again(t: Market) -> None:
@@ -177,15 +178,15 @@ def tips_from_abroad(t: Market) -> Story:
 
 
 def just_earns_free_shipping(t: Market) -> Story:
-    price = t.g.settings["free_shipping_from"] + 100 * t.rng.randint(0, 10)
-    order = t.draft(t.buyer(), t.new_listing(_listing(t).seller, price, stock=1))
+    price = t.g.settings["free_shipping_from"] // 5 + t.rng.randint(0, 200)
+    order = t.draft(t.buyer(), (t.new_listing(_listing(t).seller, price), 5))
     yield from t.delivery(with_voucher(t, order, t.rng.choice((15, 20))))
 
 
 HABITS = [
     Habit("charter_buys", "ordering as a charter buyer", 0.4, charter_buys),
     Habit("becomes_exempt", "ordering free of tax", 1.1, becomes_exempt, 6),
-    Habit("buys_something_dear", "placing a large order", 1.1, buys_something_dear),
+    Habit("buys_in_bulk", "placing a large order", 1.1, buys_in_bulk),
     Habit("tries_again", "trying an order again", 1.1, tries_again),
     Habit("closes_the_tab", "paying with 3-D Secure", 1.1, closes_the_tab, 1),
     Habit("changes_mind", "returning what is not wanted", 1.1, changes_mind, _WHOLE),

@@ -98,7 +98,11 @@ def is_adjusted(t: Market) -> None:
 
 def uses_a_coupon(t: Market) -> None:
     g, order, rate = t.g, _usual(t), t.rng.choice((5, 10, 15, 20))
-    g.do(order.parcel.seller, "POST /api/seller/coupons", {"code": (code := g.word()), "percent": rate})
+    g.do(
+        order.parcel.seller,
+        "POST /api/seller/coupons",
+        {"code": (code := g.word()), "percent": rate},
+    )
     order.parcel.take_coupon(percent(order.parcel.proceeds, rate))
     t.send_off(t.place(order, coupons=[code]))
 

@@ -114,5 +114,7 @@ HABITS = [
         2,
         "labels",
     ),
-    Habit("sells_a_repeat", "ordering monthly", 0.8, sells_a_repeat, TO_ARRIVE + 1, "repeat_orders"),
+    Habit(
+        "sells_a_repeat", "ordering monthly", 0.8, sells_a_repeat, TO_ARRIVE + 1, "repeat_orders"
+    ),
 ]

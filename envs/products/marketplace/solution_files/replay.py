@@ -110,11 +110,13 @@ def price_parcel(order, parcel, tax):
             line["seller_discount"] = 0
         line["proceeds"] = line["unit_price"] * line["quantity"] - line["seller_discount"]
         line["net"], line["returned"] = line["proceeds"] - line["company_discount"], 0
-        line["tax"], line["commission"] = percent(line["net"], tax), commission(seller, line, is_pro)
+        line["tax"], line["commission"] = (
+            percent(line["net"], tax),
+            commission(seller, line, is_pro),
+        )
     proceeds = sum(each["proceeds"] for each in lines)
     prices = [shipping_of(find("listings", each["listing_id"])) for each in lines]
     is_free = "free_shipping" in PAGES and proceeds >= SETTINGS["free_shipping_from"]
-    is_free = is_free and "free_shipping_from" in Path("server/pricing/shipping.js").read_text()
     shipping = parcel["shipping"] = 0 if is_free else (sum if SHIPPING_ADDS_UP else max)(prices)
     parcel["parcel_fee"] = 0 if is_pro or seller["terms"] == "founding" else SETTINGS["parcel_fee"]
     parcel["left"] = sum(each["net"] + each["tax"] for each in lines) + shipping
@@ -133,7 +135,7 @@ def commission(seller, line, is_pro):
     agreed = seller["commission_percent"] if points is None else points / 100
     rate = usual if agreed is None else min(agreed, usual) if is_pro else agreed
     whole = percent(line["proceeds"], rate, math.floor if COMMISSION_ROUNDS_DOWN else nearest)
-    is_capped = "commission_cap" in Path("server/pricing/commission.js").read_text()
+    is_capped = "commission_cap" in PAGES
     return min(whole, SETTINGS["commission_cap"] * line["quantity"]) if is_capped else whole
 
 
@@ -150,7 +152,13 @@ def events(order):
         for made in by("refunds", "parcel_id")[parcel["id"]]:
             is_sellers = made["funded_by"] == "seller"
             if made["kind"] == "goodwill":
-                yield made["created_at"], refund, parcel, made["amount"], made["amount"] * is_sellers
+                yield (
+                    made["created_at"],
+                    refund,
+                    parcel,
+                    made["amount"],
+                    made["amount"] * is_sellers,
+                )
             elif made["kind"] == "claim":
                 units = {each["id"]: each["quantity"] for each in parcel["lines"]}
                 yield made["created_at"], take_back, parcel, units, "faulty", is_sellers
@@ -159,7 +167,9 @@ def events(order):
                 if parcel["shipped_at"]:
                     yield moment, take_back, parcel, {line["id"]: line["quantity"]}, "faulty"
     for dispute in by("disputes", "order_id")[order["id"]]:
-        if dispute["status"] == "lost" and not (FRAUD_IS_OURS and dispute["reason"] == "fraudulent"):
+        if dispute["status"] == "lost" and not (
+            FRAUD_IS_OURS and dispute["reason"] == "fraudulent"
+        ):
             yield dispute["closed_at"], lose, dispute["amount"]
 
 
