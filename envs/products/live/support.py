@@ -12,34 +12,27 @@ from stripe_gym.envs.products.live.traffic import Story, Traffic
 # An agent can read only so much, so these keep a long history's notes under 30,000 characters.
 _MOST_CASES = 36  # In a month.
 _AGAIN = 0.3  # How likely, beside a new one, someone is to be taken up a second time.
-_NOISE = 0.55  # Stories that change nobody's due, for each case.
+_NOISE = 0.65  # Stories that change nobody's due, for each case.
 
 
 def cases(t: Traffic[Any]) -> list[Story]:
-    """This month's, about those who were short at the end of the last, and still are."""
-    if not t.plan.support or not any(due > 0 for due in t.books.dues.values()):
-        return []
+    """This month's, about those who are short as it begins."""
     rng, dues = t.rng, t.dues()
     directory, known = Directory(t), {each["party"] for each in t.books.notes}
-    short = [
-        Holder.read(key) for key, due in dues.items() if min(due, t.books.dues.get(key, 0)) > 0
-    ]
+    short = [Holder.read(key) for key, due in dues.items() if due > 0]
     chosen = [
         h for h in short if rng.random() < t.plan.support * (_AGAIN if h.party in known else 1)
     ]
     chosen = rng.sample(chosen, min(len(chosen), _MOST_CASES))
     customers = directory.customers()
     others = rng.sample(customers, min(len(customers), round(len(chosen) * _NOISE)))
-    tables = [
-        *(
-            (each, stories.OF_SELLERS if is_seller(each) else stories.OF_CUSTOMERS)
-            for each in chosen
-        ),
-        *((each, stories.NOISE) for each in others if each not in chosen),
-    ]
+
+    def story(holder: Holder, table: stories.Table) -> Story:
+        return _story(Case(t, directory, holder, max(dues.get(holder.key, 0), 0)), table)
+
     return [
-        _story(Case(t, directory, holder, max(dues.get(holder.key, 0), 0)), table)
-        for holder, table in tables
+        *(story(h, stories.OF_SELLERS if is_seller(h) else stories.OF_CUSTOMERS) for h in chosen),
+        *(story(h, stories.NOISE) for h in others if h not in chosen),
     ]
 
 

@@ -16,7 +16,7 @@ _FILES = ("in_stripe", "outside", "afterwards", "noise")
 _HELD_OUT = 4  # Every fourth wording of a list is for the `test` split alone.
 _TERSE = 75  # Characters.
 _SLOT = re.compile(r"\{(\w+)\}")
-_SENTENCE = re.compile(r"(^|[.?!] )([a-z])(?![\w.]*[@_])")
+_SENTENCE = re.compile(r'(^|[.?!] |\n")([a-z])(?![\w.]*[@_])')
 _WORD = re.compile(r"\S+")
 
 

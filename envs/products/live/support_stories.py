@@ -14,6 +14,7 @@ LATEST_START = 13  # The day of the month.
 _MONEY = ("transfer", "cheque")
 _GIFTS = (*_MONEY, "cash", "present")
 _ANY_MEANS = (*_MONEY, "transfer", "cash", "voucher", "goods")
+_LEAST_IN_KIND = 300  # Nobody posts a hamper for a few cents.
 
 
 def refunded_in_full(c: Case) -> None:
@@ -192,7 +193,7 @@ def _paid(c: Case) -> str:
 
 
 def _means(c: Case, choices: tuple[str, ...] = _ANY_MEANS) -> str:
-    return "transfer" if is_seller(c.holder) else c.rng.choice(choices)
+    return "transfer" if is_seller(c.holder) or c.due < _LEAST_IN_KIND else c.rng.choice(choices)
 
 
 def _pay_outside(c: Case) -> tuple[Json, int, str]:

@@ -127,6 +127,36 @@ def test_whoever_is_short_can_still_be_refunded(seed):
     assert all(due <= room[key] for key, due in books.dues.items() if "@" in key)
 
 
+# What a reader adds for each kind of note, and the slots without which they could not.
+COUNTED = {
+    **dict.fromkeys(("outside", "seller_paid", "topped_up"), (lambda f: f.amount, "gave")),
+    "outside_part": (lambda f: f.amount, "gave|gave_part"),
+    "both_ways": (lambda f: f.total - f.amount, "part|amount"),
+    "corrected": (lambda f: f.amount - f.total, "part|amount"),
+    **dict.fromkeys(("accepted", "misfiled"), (lambda f: f.amount, "case")),
+    "undone": (lambda f: -f.amount, "undone"),
+    **dict.fromkeys(("goodwill", "mixed"), (lambda f: -f.amount, "amount")),
+}
+
+
+def test_the_books_count_just_what_the_notes_tell(monkeypatch):
+    told, write = Counter(), support_notes.write
+
+    def read(t, holder, kind, facts):
+        if kind in COUNTED:
+            told[holder.key] += COUNTED[kind][0](facts)
+        if kind == "misfiled":
+            told[Holder(facts.follows["party"], holder.currency).key] -= facts.amount
+        return write(t, holder, kind, facts)
+
+    monkeypatch.setattr(support_notes, "write", read)
+    _, books = play(4)
+    assert told == Counter(books.by_notes)
+    assert {each["kind"] for each in books.notes} >= set(COUNTED)
+    for kind, (_, slots) in COUNTED.items():
+        assert all(re.search(rf"{{({slots})}}", each) for each in support_notes.wordings()[kind])
+
+
 def parties_in(text, account, books):
     """Everyone whom a reader could take it to be about."""
     by_number = {str(each["number"]): each for each in books.notes}
@@ -142,7 +172,9 @@ def parties_in(text, account, books):
         )
         if is_described or charge["id"] in text or charge["payment_intent"] in text:
             found.add(party)
-    for number in () if found else re.findall(r"(?:case |#|no\. |ref )(\d{4,})", text.lower()):
+    same = re.findall(r"same \w+ as case (\d+)", text)
+    cases = same or re.findall(r"(?:case |#|no\. |ref )(\d{4,})", text.lower())
+    for number in () if found else cases:
         found |= parties_in(by_number[number]["text"], account, books)
     return found
 
@@ -172,14 +204,6 @@ def test_a_seed_gives_the_same_notes_and_train_has_no_held_out_wording():
     assert books == play(2, "train", months=2, payments=30)[1]
     assert books.notes
     assert all(each["wording"] % 4 != 3 for each in books.notes)
-
-
-def test_someone_who_was_paid_since_the_last_month_is_left_alone():
-    g, books = NoApp(3, "test"), Books({})
-    Shop(g, books, Plan(10, ())).play()
-    assert any(due > 0 for due in books.dues.values())
-    books.owed = dict(books.paid(g.account))
-    assert not support.cases(Shop(g, books, Plan(0, (), support=1)))
 
 
 @pytest.mark.parametrize("kind", support_notes.wordings())
