@@ -196,8 +196,7 @@ def debts(since):
         )
         if membership["joined_at"] > since:
             lasted = membership["ends_at"] - membership["joined_at"]
-            was_charged_back = BUYERS[membership["buyer_id"]]["blocked"]
-            terms += bool(lasted > SETTINGS["cooling_off_days"] * DAY or was_charged_back)
+            terms += lasted > SETTINGS["cooling_off_days"] * DAY
         yield membership["buyer_id"], terms * membership["price"]
 
 
