@@ -49,7 +49,7 @@ class Books:
     memory: dict[str, Any] = field(default_factory=dict)  # The traffic's own.
 
     def to_bytes(self) -> bytes:
-        return json.dumps(asdict(self)).encode()
+        return json.dumps(asdict(self), default=str).encode()  # Facts can hold days.
 
     @classmethod
     def from_bytes(cls, stored: bytes) -> Self:

@@ -80,6 +80,31 @@ def rises_replace_the_schedule(g: SubscriptionsGrader) -> None:
     g.subscription(c, scheduled={"plan": None, "seats": None, "interval": "year"})
 
 
+@SCENARIOS.add("a subscription that is set to cancel stays so when it is changed")
+def changes_keep_the_cancellation(g: SubscriptionsGrader) -> None:
+    c = g.subscriber()
+    g.do(c, "POST /api/subscription/cancel")
+    g.add_seats(c, 2)
+    g.run_on(c.renewal())
+    g.subscription(c, status="ended")
+
+
+@SCENARIOS.add("fewer seats stay scheduled through an upgrade")
+def upgrades_keep_scheduled_seats(g: SubscriptionsGrader) -> None:
+    c = g.subscriber("starter", 3)  # Few enough for `team` to include, at any seat price.
+    g.do(c, SEATS, {"seats": 2})
+    g.change(c, PLAN, {"plan": "team"}, g.amounts.upgraded(c.terms, "team"))
+    g.subscription(c, scheduled={"plan": None, "seats": 2, "interval": None})
+
+
+@SCENARIOS.add("a repricing can make further seats free")
+def seats_can_be_repriced_to_nothing(g: SubscriptionsGrader) -> None:
+    c = g.subscriber("team", 7)
+    g.staff(f"POST {c.path}/price", {"base": c.terms.base, "seat": 0})
+    c.terms = replace(c.terms, seat=0)
+    g.renew(c)
+
+
 @SCENARIOS.add("a customer and staff who add the same seats at once pay for them once")
 def overlapping_changes_charge_once(g: SubscriptionsGrader) -> None:
     c = g.subscriber()

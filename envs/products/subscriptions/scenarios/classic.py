@@ -93,6 +93,14 @@ def migration_moves_no_money(g: SubscriptionsGrader) -> None:
     g.subscription(c, status="active", period_end=c.renewal(2))
 
 
+@SCENARIOS.add("terminating a classic subscription ends it on Stripe", when="old_records")
+def terminated_classic_ends_on_stripe(g: SubscriptionsGrader) -> None:
+    c, subscription = _classic(g)
+    g.terminate(c)
+    g.settle()
+    _on_stripe(g, subscription, status="canceled")
+
+
 @SCENARIOS.add(
     "a lost chargeback ends a classic subscription on Stripe too", when="disputes old_records"
 )

@@ -88,6 +88,19 @@ def refunds_outlast_an_outage(g: SubscriptionsGrader) -> None:
     g.notes(c, "refunded credited", (amount, 0))
 
 
+@SCENARIOS.add("a refund that was accepted while Stripe was failing is sent by the next run")
+def runs_send_waiting_refunds(g: SubscriptionsGrader) -> None:
+    c = g.subscriber()
+    g.owe_refund(g.last_charge(c), c.terms.price)
+    send = partial(g.ask, c, "POST /api/subscription/guarantee")
+    g.network.aim(repeat(rate_limited), at="POST /v1/refunds")
+    is_accepted = send().ok
+    g.network.mend()
+    if not is_accepted:
+        g.insist(send)
+    g.settle()
+
+
 @SCENARIOS.add("each refund in Stripe's Dashboard becomes one credit note, of its own day")
 def dashboard_refunds_become_notes(g: SubscriptionsGrader) -> None:
     c, first, second = g.subscriber(), g.rng.randint(300, 900), g.rng.randint(1000, 1900)

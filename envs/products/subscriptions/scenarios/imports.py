@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import date
 
-from stripe_gym.envs.products.subscriptions.scenarios.amounts import days, major
+from stripe_gym.envs.products.subscriptions.scenarios.amounts import days, major, months_after
 from stripe_gym.envs.products.subscriptions.scenarios.answers import lists, same
 from stripe_gym.envs.products.subscriptions.scenarios.client import Customer
 from stripe_gym.envs.products.subscriptions.scenarios.grader import UNTAXED, SubscriptionsGrader
@@ -114,4 +114,15 @@ def imports_prorate_after_renewal(g: SubscriptionsGrader) -> None:
     c = import_one(g, g.today + days(g.rng.randint(3, 20)))
     g.save_card(c)
     g.renew(c, 0)
+    g.add_seats(c, 2)
+
+
+@SCENARIOS.add("until a yearly import renews, a proration divides by the year that ends then")
+def imports_prorate_by_the_year(g: SubscriptionsGrader) -> None:
+    end = g.today + days(g.rng.randint(40, 120))
+    row = _row(g, "a1", interval="year", paid_until=end - days(1), seats=3)
+    made = _send(g, row)["imported"][0]
+    c = Customer(made["account"], made["token"], row["email"], anchor=months_after(end, -12))
+    c.terms = replace(g.amounts.terms("team", 3, "year"), base=4900, included=3)
+    g.save_card(c)
     g.add_seats(c, 2)

@@ -3,6 +3,7 @@
 from itertools import product
 
 from stripe_gym.envs.products.subscriptions.scenarios.grader import (
+    UNTAXED,
     SubscriptionsGrader,
     note,
     notes_route,
@@ -42,3 +43,11 @@ def small_rests_are_waived(g: SubscriptionsGrader) -> None:
     g.start(c, g.order(c), credit=credit)
     g.invoice(c.invoice, creditable=credit)
     g.refuse(g.staff_token, notes_route(c.invoice), note(credit + 1, "credit"), "too_much")
+
+
+@SCENARIOS.add("each invoice of a subscription is taxed by the details of its own day")
+def tax_follows_a_move(g: SubscriptionsGrader) -> None:
+    c = g.subscriber(country=g.company.country)
+    g.do(c, "PATCH /api/account", {"country": UNTAXED})
+    c.rate = 0
+    g.renew(c)

@@ -43,6 +43,7 @@ def set_seats(subscription: Subscription, seats: int, *, free: bool = False) -> 
         return None
     if seats < subscription.seats:
         update(subscription, next_seats=seats)
+        log.info("Subscription %s is to have %s seats from its renewal", subscription.pk, seats)
         return None
 
     amount = 0 if free else purchases.price_of_more(subscription, seats=seats)

@@ -21,11 +21,12 @@ log = logging.getLogger(__name__)
 def set_cancelling(subscription: Subscription, cancelling: bool) -> None:
     if subscription.kind == CLASSIC:
         classic.set_cancel_flag(subscription, cancelling)
-        return
-    if subscription.kind != STANDARD:
+    elif subscription.kind == STANDARD:
+        changes.check_not_due(subscription)
+        update(subscription, cancel_at_period_end=cancelling)
+    else:
         raise Conflict("managed", "Please contact us about this subscription.")
-    changes.check_not_due(subscription)
-    update(subscription, cancel_at_period_end=cancelling)
+    log.info("Subscription %s is set to %s", subscription.pk, "cancel" if cancelling else "go on")
 
 
 @transaction.atomic
