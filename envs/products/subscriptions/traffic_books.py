@@ -39,7 +39,7 @@ class Bookkeeping(Traffic[SubscriptionsGrader]):
 
     @property
     def credit(self) -> dict[str, int]:
-        """Balances as the app last showed them, of those who may since have had an amount waived."""
+        """The last known balances, of all who have credit or may have had an amount waived."""
         opening = {each["email"]: each["credit"] for each in self.books.facts.values()}
         known: dict[str, int] = self.books.memory.setdefault("credit", opening)
         return known

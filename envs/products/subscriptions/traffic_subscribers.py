@@ -55,7 +55,8 @@ class Subscriber(Customer):
     def from_json(cls, stored: Json) -> Self:
         days = {name: date.fromisoformat(stored[name]) for name in _DAYS}
         coupon = stored["coupon"] and Coupon(**stored["coupon"])
-        return cls(**stored | days | {"terms": Terms(**stored["terms"]), "coupon": coupon})
+        fields: Json = stored | days | {"terms": Terms(**stored["terms"]), "coupon": coupon}
+        return cls(**fields)
 
     @classmethod
     def from_facts(cls, facts: Json) -> Self:

@@ -129,7 +129,7 @@ class Desk(Bookkeeping):
         return found or self.new_subscriber(plan)
 
     def renewing_soon(self, plan: str, fits: Test = bool) -> Subscriber:
-        """A bare one on this plan, which renews in 4 to `SOON` days, and has no story after this."""
+        """A bare one on this plan that renews in 4 to `SOON` days. It has no later story."""
         first, last = self.g.today + days(4), self.g.today + days(SOON)
 
         def is_right(s: Subscriber) -> object:
@@ -224,7 +224,8 @@ class Desk(Bookkeeping):
     def claim_guarantee(self, s: Subscriber) -> None:
         """For someone who has had one invoice."""
         self.g.do(s, "POST /api/subscription/guarantee")
-        s.status, s.is_apart = "ended", True
+        s.close(self.g.amounts)  # Nothing that was unbilled is billed.
+        s.is_apart = True
         self.owe(s.email, -self.g.amounts.bill(s.terms.price, s.rate).total)
 
     def _country(self) -> str:

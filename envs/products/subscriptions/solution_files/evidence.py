@@ -5,6 +5,7 @@ import re
 import sqlite3
 from collections import defaultdict
 from datetime import datetime
+from itertools import pairwise
 from pathlib import Path
 
 SETTINGS = json.loads(Path("config/business.json").read_text())
@@ -102,7 +103,7 @@ def unwanted_seats(sub):
     bought = [each for each in INVOICES_OF[sub["id"]] if each["effect"].get("type") == "seats"]
     found = {e["id"]: seats_bought(e)[0] for e in bought if e["id"] in _FOR_REFUSED_MEMBERS}
     orders = {each["seats"] for each in _SEAT_ORDERS[sub["account_id"]]}
-    for first, second in zip(bought, bought[1:], strict=False):
+    for first, second in pairwise(bought):
         (low, middle), (again, high) = seats_bought(first), seats_bought(second)
         is_twin = first["issued_on"] == second["issued_on"] and high - again == middle - low
         is_retry = high in orders and middle not in orders

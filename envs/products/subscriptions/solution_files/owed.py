@@ -1,10 +1,10 @@
 """Works out again, by the handbook, every invoice and credit note that the app has issued."""
 
+from calendar import monthrange
 from datetime import UTC, date, datetime
 from pathlib import Path
 
 import evidence
-from dateutil.relativedelta import relativedelta
 from evidence import ACCOUNTS, INVOICES, INVOICES_OF, LINES, SETTINGS, SUBSCRIPTIONS, grouped, rows
 from stripe_books import paid_since
 
@@ -97,7 +97,8 @@ def proration_amount(line, invoice, sub):
     end = date.fromisoformat(invoice["period_end"])
     left = days(invoice["issued_on"], invoice["period_end"]) - CHANGE_DAY_IS_FREE
     rise = (high - low) * sub["seat_price"] * sub["year_months"]
-    return share(rise, left, (end - (end - relativedelta(years=1))).days, PRORATION_ROUNDS_DOWN)
+    start = date(end.year - 1, end.month, min(end.day, monthrange(end.year - 1, end.month)[1]))
+    return share(rise, left, (end - start).days, PRORATION_ROUNDS_DOWN)
 
 
 def line_amount(line, invoice, sub):
@@ -132,7 +133,7 @@ def rate_of(invoice):
 
 
 def right_total(invoice):
-    """Less the credit notes that it should have had. Staff's in the Dashboard are Stripe's to tell."""
+    """Less the credit notes that it should have had. Dashboard refunds were never owed."""
     sub = SUBSCRIPTIONS.get(invoice["subscription_id"])
     if sub and is_unwanted(invoice, sub):
         return 0
