@@ -101,6 +101,7 @@ class Subscriber(Customer):
         """It ends now, with these closing invoices."""
         leftovers, self.status = self._take_leftovers(amounts), "ended"
         self.is_cancelling, self.stripe_subscription = False, ""
+        self.next_plan, self.next_seats, self.is_going_yearly = "", 0, False
         return leftovers
 
     def pass_period_end(self, amounts: Amounts) -> list[Sum]:

@@ -25,7 +25,7 @@ def stays_a_month(t: Desk) -> Story:
 
 def comes_back(t: Desk) -> None:
     s = t.find(lambda each: each.status == "ended" and each.card) or t.sign_up()
-    s.coupon = None
+    s.coupon, s.percent_off_changes = None, 0
     t.subscribe(s, t.terms(), t.reference())
 
 
@@ -151,7 +151,7 @@ def is_thrown_out(t: Desk) -> None:
 
 
 def buys_an_addon(t: Desk) -> None:
-    s, code = t.regular(lambda each: not each.terms.addons), t.g.pick(("storage", "priority"))
+    s, code = t.regular(lambda each: each.is_bare), t.g.pick(("storage", "priority"))
     quantity = t.rng.randint(1, 4) if code == "storage" else 1
     new = t.g.amounts.with_addons(s.terms, **{code: quantity})
     t.buy(s, f"PUT /api/subscription/addons/{code}", {"quantity": quantity}, new)

@@ -119,14 +119,17 @@ class Desk(Bookkeeping):
         free = (s for s in self.subscribers.values() if not s.is_apart and s.email not in self.busy)
         if not (found := [each for each in free if fits(each)]):
             return None
-        self.busy.add((s := self.g.pick(found)).email)
-        return s
+        return self._take_up(self.g.pick(found))
 
     def regular(self, fits: Test = bool, plan: str = "") -> Subscriber:
         """One with a week or more of its period left. If nobody fits, someone starts on `plan`."""
         later = self.g.today + days(7)
-        found = self.find(lambda s: s.is_steady and s.end >= later and fits(s))
-        return found or self.new_subscriber(plan)
+
+        def is_right(s: Subscriber) -> object:
+            has_last_discount = s.percent_off_changes and not s.coupon  # That is a cause's case.
+            return s.is_steady and s.end >= later and not has_last_discount and fits(s)
+
+        return self.find(is_right) or self.new_subscriber(plan)
 
     def renewing_soon(self, plan: str, fits: Test = bool) -> Subscriber:
         """A bare one on this plan that renews in 4 to `SOON` days. It has no later story."""
@@ -241,7 +244,11 @@ class Desk(Bookkeeping):
         is_reverse_charged = firm.get("tax_id") and firm["country"] != self.g.company.country
         s.rate = 0 if is_reverse_charged else self.g.amounts.rate(firm["country"])
         self.subscribers[s.email] = s
+        return self._take_up(s)
+
+    def _take_up(self, s: Subscriber) -> Subscriber:
         self.busy.add(s.email)
+        self.owe(s.email, 0)  # It records the habit, whose money may move only at a renewal.
         return s
 
 

@@ -56,7 +56,7 @@ def is_unwanted(invoice, sub):
     if invoice["kind"] == "closing":
         return has_note(sub, "Money-back guarantee")
     last = evidence.last_day_to_renew(sub, invoice["collection"] == "stripe")
-    return invoice["kind"] == "period" and last and invoice["period_start"] > last
+    return invoice["kind"] == "period" and last and invoice["issued_on"] > last
 
 
 def seats_amount(line, invoice, sub):
