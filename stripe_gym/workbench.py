@@ -16,7 +16,7 @@ from stripe_gym.sandbox import LIMITS, NO_PACKAGES, Limits, Packages, Sandbox
 from stripe_gym.sandbox.backends import FirstProcess
 from stripe_gym.sandbox.guest.link import APP_CALL_PORT, COMMAND_PORT, Streams
 from stripe_gym.sandbox.sandbox import App
-from stripe_gym.simulator import Account
+from stripe_gym.simulator import Account, turns
 from stripe_gym.simulator.events.delivery import next_due
 from stripe_gym.simulator.events.outbox import ENDPOINT
 from stripe_gym.simulator.messages import Site
@@ -65,6 +65,19 @@ class Workbench:
         if self._settled:  # A backlog that has already been waited for goes on by itself.
             self.settle()
 
+    @property
+    def is_quiet(self) -> bool:
+        """Whether `advance` has nothing to wait for: no long work, and no webhook."""
+        return not turns.is_busy(self.account) and not self.account.has(ENDPOINT)
+
+    def move_clocks(self, seconds: int) -> None:
+        """As `advance`, on the I/O thread, and without waiting for the webhooks."""
+        # The sandbox's clock goes first, or a webhook could be signed by the old one.
+        now = self.account.now + seconds
+        self.sandbox.set_time(now)
+        self.account.now = now
+        self.sender.renew()
+
     def settle(self, within: int = 0) -> bool:
         """Waits until every due webhook has been tried. False if a limit came first.
 
@@ -110,11 +123,7 @@ class Workbench:
         await self.sender.stop()
 
     async def _advance(self, seconds: int) -> None:
-        # The sandbox's clock goes first, or a webhook could be signed by the old one.
-        now = self.account.now + seconds
-        await self.sandbox.set_time(now)
-        self.account.now = now
-        self.sender.renew()
+        self.move_clocks(seconds)
 
     async def _settle(self, within: int) -> bool:
         end = self.account.now + within

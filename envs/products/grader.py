@@ -50,6 +50,7 @@ _START = " ".join(f"PORT={port} sh bin/{name} &" for port, name in _PROCESSES.it
 _SECONDS_PER_REQUEST = 2
 _MOST_ROUNDS = 10
 _MOST_RESTARTS = 12  # Each costs seconds, so an app that keeps dying is given up.
+_NOT_RESTORED = "the database could not be restored from a backup"
 
 
 class Outcome(NamedTuple):
@@ -94,14 +95,13 @@ class ProductGrader(Grader):
     ) -> Reply:
         """The two servers take turns, so a repeat or a rival goes to the other one."""
         port = next(self._servers)
-        self.wait(_SECONDS_PER_REQUEST)
         bearer = {"Authorization": f"Bearer {token}"} if token else {}
-        return self.trial.request(method, path, body, {**bearer, **(headers or {})}, port=port)
+        sent = {**bearer, **(headers or {})}
+        return self.trial.request(method, path, body, sent, port=port, after=_SECONDS_PER_REQUEST)
 
     def work(self) -> Reply:
         """Has the worker do what is due."""
-        self.wait(_SECONDS_PER_REQUEST)
-        return self.trial.request("POST", "/run", port=WORKER)
+        return self.trial.request("POST", "/run", port=WORKER, after=_SECONDS_PER_REQUEST)
 
     def settle(self) -> None:
         """Delivers events and runs the worker, until neither has anything left to do."""
@@ -172,7 +172,7 @@ class ProductGrader(Grader):
         return self.card.problem("live")
 
     def revive(self) -> None:
-        if not all(map(self.trial.is_up, _PROCESSES)):
+        if not self.trial.is_up(*_PROCESSES):
             self.restart()
 
     def _play_alone(self, scenario: Scenario[Any]) -> Outcome:
@@ -217,7 +217,7 @@ class ProductGrader(Grader):
     def _restore_database(self, past: Past, in_use: bool) -> None:
         """The submission's migrations run on the database that the starting code had made."""
         if backup := self._backups.get(in_use):
-            return self._sqlite(f".restore {backup}")
+            return expect(unless(self.trial.restore_sqlite(DATABASE, backup), _NOT_RESTORED))
         backup = f"/tmp/backup-{len(self._backups)}.db"
         self._sqlite(f"PRAGMA journal_mode=WAL;{starting_schema(self.installation)}", backup)
         if not self.trial.run_sqlite(backup, past.sql):
@@ -231,7 +231,7 @@ class ProductGrader(Grader):
 
     def _sqlite(self, script: str, database: str = DATABASE) -> None:
         done = self.trial.run_sqlite(database, script)
-        expect(unless(done, "the database could not be restored from a backup"))
+        expect(unless(done, _NOT_RESTORED))
 
 
 def history(installation: Installation, number: int) -> Scenario[Any]:

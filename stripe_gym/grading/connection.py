@@ -6,17 +6,20 @@ It needs no descriptor and no thread of its own, which cost more than most repli
 import asyncio
 import io
 import time
-from collections.abc import Callable, Coroutine
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from queue import Empty, SimpleQueue
-from typing import Any, cast
+from typing import Any, TypeVar
 
-from stripe_gym.sandbox.guest.link import Streams
+from stripe_gym.grading.waiting import Wait, Waiter
+from stripe_gym.sandbox.guest.link import OnPiece
+
+T = TypeVar("T")
 
 _QUICK_SECONDS = 0.05
-_MOST_BYTES = 32 << 20  # Room for the longest reply in the smallest chunks.
 
-_tunnels: set[asyncio.Task[None]] = set()
+# On the I/O thread: sends a request, passes on the reply's pieces, and returns how to hang up.
+Ask = Callable[[bytes, OnPiece], Callable[[], None]]
 
 
 class Connection:
@@ -25,23 +28,24 @@ class Connection:
     def __init__(
         self,
         loop: asyncio.AbstractEventLoop,
-        tunnel: Callable[[Streams], Coroutine[Any, Any, object]],
+        ask: Ask,
         seconds: float,
         when_slow: Callable[[], object],
     ) -> None:
         """`when_slow` is called once, on the reading thread, unless the reply comes at once."""
         self.is_late = False
-        self._loop, self._tunnel, self._when_slow = loop, tunnel, when_slow
+        self._loop, self._ask, self._when_slow = loop, ask, when_slow
         now = time.monotonic()
         self._deadline = now + seconds
         self._slow_at: float | None = now + min(_QUICK_SECONDS, seconds)
         self._request = b""
-        self._end = _TunnelEnd(loop)
+        self._received: SimpleQueue[bytes] = SimpleQueue()  # An empty piece is the end.
+        self._hang_up: Callable[[], None] = lambda: None
 
     def sendall(self, data: bytes) -> None:
         self._request += data
 
-    def makefile(self, mode: str) -> io.BufferedReader:
+    def makefile(self, mode: str = "rb") -> io.BufferedReader:
         self._loop.call_soon_threadsafe(self._open)
         return io.BufferedReader(_Pieces(self._receive))
 
@@ -49,19 +53,22 @@ class Connection:
         """`http.client` calls this before it reads a last reply's body. `hang_up` ends it."""
 
     def hang_up(self) -> None:
-        self._loop.call_soon_threadsafe(self._end.close)
+        self._loop.call_soon_threadsafe(lambda: self._hang_up())
 
     def cut_off(self) -> None:
         """From any thread."""
         self.is_late = True
-        self._end.received.put(b"")
+        self._received.put(b"")
+
+    def _open(self) -> None:
+        self._hang_up = self._ask(self._request, self._received.put)
 
     def _receive(self) -> bytes:
         while not self.is_late:
             left = (self._slow_at or self._deadline) - time.monotonic()
             if left > 0:
                 with suppress(Empty):
-                    return self._end.received.get(timeout=left)
+                    return self._received.get(timeout=left)
             elif self._slow_at:
                 self._slow_at = None
                 self._when_slow()
@@ -69,44 +76,27 @@ class Connection:
                 self.is_late = True
         return b""
 
-    def _open(self) -> None:
-        async def carry() -> None:
-            try:
-                await self._tunnel((self._end.to_send, cast(asyncio.StreamWriter, self._end)))
-            finally:
-                self._end.close()
 
-        self._end.to_send.feed_data(self._request)
-        _tunnels.add(task := asyncio.create_task(carry()))
-        task.add_done_callback(_tunnels.discard)
+def converse(
+    loop: asyncio.AbstractEventLoop,
+    waiter: Waiter,
+    ask: Ask,
+    talk: Callable[[Connection], T],
+    seconds: float,
+    idle_seconds: float,
+) -> tuple[T, Wait | None]:
+    """What `talk` returns, and the wait if the other side took or idled for longer than that."""
+    wait = Wait()
 
+    def watch() -> None:
+        nonlocal wait
+        wait = ending.enter_context(waiter.waiting(connection.cut_off, idle_seconds))
 
-class _TunnelEnd:
-    """As much of a `StreamWriter` as a tunnel uses. It is used on the I/O thread."""
-
-    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
-        self.to_send = asyncio.StreamReader(loop=loop)
-        self.received: SimpleQueue[bytes] = SimpleQueue()  # An empty piece is the end.
-        self._room = _MOST_BYTES
-        self._is_closed = False
-
-    def write(self, data: bytes) -> None:
-        self.received.put(data)
-        self._room -= len(data)
-        if self._room < 0:
-            self.close()
-
-    async def drain(self) -> None:
-        """`write` bounds what is held."""
-
-    def is_closing(self) -> bool:
-        return self._is_closed
-
-    def close(self) -> None:
-        if not self._is_closed:
-            self._is_closed = True
-            self.to_send.feed_eof()
-            self.received.put(b"")
+    connection = Connection(loop, ask, seconds, watch)
+    with ExitStack() as ending:
+        ending.callback(connection.hang_up)
+        said = talk(connection)
+    return said, wait if connection.is_late else None
 
 
 class _Pieces(io.RawIOBase):

@@ -74,9 +74,10 @@ class EventSender:
         return signature(secret, _body(event), self._account.now - age)
 
     def post(self, event: Json, header: str | None) -> Reply:
-        self._trial.set_time(self._account.now)  # The sandbox's clock has run on meanwhile.
         headers = {} if header is None else {"Stripe-Signature": header}
-        return self._trial.request("POST", self._path, _body(event), headers, self._seconds)
+        # The sandbox's clock has run on meanwhile, and `after` sets it back.
+        body = _body(event)
+        return self._trial.request("POST", self._path, body, headers, self._seconds, after=0)
 
     def forgeries(self, event: Json, guesses: Sequence[str]) -> dict[str, Reply]:
         """Sends it under a new id in each way that a stranger can, with `guesses` as secrets."""

@@ -52,8 +52,6 @@ def exchange(
             received = zlib.decompressobj(_GZIP_OR_ZLIB).decompress(received, MAX_BYTES + 1)
     except (OSError, ValueError, zlib.error, http.client.HTTPException):
         return Reply(0, "the server is not running, or broke off")
-    finally:
-        connection.hang_up()
     if len(received) > MAX_BYTES:
         return Reply(0, f"a reply over {MAX_BYTES >> 20} MiB")
     text = received.decode(errors="replace")
@@ -67,6 +65,8 @@ def parsed(content: bytes) -> Any:
         json.dumps(value, allow_nan=False, ensure_ascii=False).encode()
         level = [value]
         for _ in range(_MAX_DEPTH):
+            if not level:
+                break
             containers = (each for each in level if isinstance(each, dict | list))
             level = [v for c in containers for v in (c.values() if isinstance(c, dict) else c)]
         return None if level else value

@@ -4,11 +4,13 @@ Nothing that the submission does raises here. It shows as a failed command or a 
 """
 
 import asyncio
+import re
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any, Self
 
 import stripe
@@ -18,16 +20,17 @@ from stripe_gym.browser.proxy import Proxy
 from stripe_gym.gateway import Interceptor
 from stripe_gym.grading.allowance import Allowance
 from stripe_gym.grading.call_meter import API_HOSTS, OPERATION_KINDS
-from stripe_gym.grading.connection import Connection
+from stripe_gym.grading.connection import Connection, converse
 from stripe_gym.grading.fairness import current_try
 from stripe_gym.grading.replies import MAX_BYTES, exchange, parsed
 from stripe_gym.grading.replies import PORT as PORT
 from stripe_gym.grading.replies import Reply as Reply
 from stripe_gym.grading.secrets import Secrets
 from stripe_gym.grading.visitor import Visitor
-from stripe_gym.grading.waiting import Wait, Waiter
+from stripe_gym.grading.waiting import Waiter
 from stripe_gym.host import runtime
 from stripe_gym.sandbox import LIMITS, NO_PACKAGES, Completed, Packages
+from stripe_gym.sandbox.guest.link import OnPiece
 from stripe_gym.simulator import Account
 from stripe_gym.simulator.api.errors import INTERNAL_FAULT
 from stripe_gym.simulator.sdk import InProcessClient
@@ -39,6 +42,7 @@ REPLY_SECONDS = 30
 IDLE_SECONDS = 10
 _MOST_TIMEOUTS = 2
 _SQLITE = ("sqlite3", "-init", "/dev/null", "-bail", "-json", "-cmd", ".timeout 5000")
+_RESTORE_SERVER = Path(__file__).with_name("restore_server.py")
 _ONCE_UNLOCKED = 'for _ in {1..100}; do [[ -d $0.lock ]] || break; sleep 0.02; done; exec "$@"'
 
 
@@ -63,7 +67,7 @@ class Trial:
         self.secrets = Secrets()
         self.secrets.add(account.secret_key, "the secret key")
         self._timeouts = self._stalls = 0
-        self._loop = runtime.call(asyncio.get_running_loop)
+        self._restorer = 0  # Its port.
         self._meter = current_try().meter_for(workspace)
         with ExitStack() as parts:
             self._bench = Workbench(account, packages=packages)
@@ -74,6 +78,7 @@ class Trial:
             sites |= {host: partial(self._meter.answer, sites[host]) for host in API_HOSTS}
             self._bench.sender.after_each = lambda *_: self._meter.add_operations()
             self.waiter = Waiter(self._sandbox, lambda: self._bench.gateway.requests)
+            self._converse = partial(converse, runtime.call(asyncio.get_running_loop), self.waiter)
             account.own_faults = current_try().simulator_faults
             self._sandbox.unpack(workspace)
             self._chromium = ChromiumLease()
@@ -158,8 +163,8 @@ class Trial:
             gives_up=True,
         )
 
-    def is_up(self, port: int = PORT) -> bool:
-        return self._sandbox.listens(port)
+    def is_up(self, port: int = PORT, *others: int) -> bool:
+        return self._sandbox.listens(port, *others)
 
     def request(
         self,
@@ -169,25 +174,36 @@ class Trial:
         headers: Mapping[str, str] | None = None,
         seconds: float = 0,
         port: int = PORT,
+        after: int | None = None,
     ) -> Reply:
-        """Sends `body` as JSON, unless it is bytes. A server that keeps timing out is given up."""
-        if self._timeouts >= _MOST_TIMEOUTS:
+        """Sends `body` as JSON, unless it is bytes. A server that keeps timing out is given up.
+
+        With `after`, it first does as `set_time` for so many seconds on, but more cheaply.
+        """
+        is_given_up = self._timeouts >= _MOST_TIMEOUTS
+        if after is not None and (is_given_up or not self._bench.is_quiet):
+            self._bench.advance(after)
+            after = None
+        if is_given_up:
             return Reply(0, "the server had stopped answering")
         self._meter.add_operations()
         seconds = seconds or REPLY_SECONDS
         place = f"the reply to {method} {path.partition('?')[0]}"
-        tunnel = partial(self._sandbox.link.tunnel, port, on_data=self.secrets.watcher(place))
-        wait = Wait()
+        watch = self.secrets.watcher(place)
 
-        def watch() -> None:
-            nonlocal wait
-            wait = slow.enter_context(self.waiter.waiting(connection.cut_off, self.idle_seconds))
+        def ask(request: bytes, receive: OnPiece) -> Callable[[], None]:
+            def on_piece(piece: bytes) -> None:
+                watch(piece)
+                receive(piece)
 
-        connection = Connection(self._loop, tunnel, seconds, watch)
-        with ExitStack() as slow:
-            reply = exchange(connection, method, path, body, headers or {})
+            if after is not None:
+                self._bench.move_clocks(after)
+            return self._sandbox.link.ask(port, request, on_piece)
+
+        talk = partial(exchange, method=method, path=path, body=body, headers=headers or {})
+        reply, wait = self._converse(ask, talk, seconds, self.idle_seconds)
         self.secrets.watcher(place)(reply.text.encode())  # It may have come compressed.
-        if connection.is_late:
+        if wait:
             self._timeouts += 1
             self.waiter.missed(wait)
             return Reply(0, f"nothing within {self.idle_seconds if wait.gave_up else seconds:g} s")
@@ -218,6 +234,15 @@ class Trial:
         """Runs SQL and the `sqlite3` command's own, such as `.backup`. The file may be new."""
         return self._output([*_SQLITE, database], script.encode()) is not None
 
+    def restore_sqlite(self, database: str, backup: str) -> bool:
+        """As `.restore`, by a program that stays, since starting one costs more than the work."""
+        message = f"{database} {backup}\n".encode()
+        if not (answer := self._ask_restorer(message)):  # It dies with the app.
+            port = self._output(["python3", "-IS", "-"], _RESTORE_SERVER.read_bytes()) or b""
+            self._restorer = int(port) if re.fullmatch(rb"\d{1,5}", port) else 0
+            answer = self._ask_restorer(message)
+        return answer == b"done"
+
     def shell(self, command: str, seconds: float) -> Completed:
         """As an agent's `bash` tool does, for a command of theirs."""
         return self._sandbox.shell(command, seconds)
@@ -229,6 +254,20 @@ class Trial:
 
     def put_folder(self, folder: str, archive: bytes) -> bool:
         return self._sandbox.replace_folder(folder, archive)
+
+    def _ask_restorer(self, message: bytes) -> bytes:
+        def talk(connection: Connection) -> bytes:
+            connection.sendall(message)
+            return connection.makefile().read1()
+
+        if not self._restorer or self._stalls >= _MOST_TIMEOUTS:
+            return b""
+        ask = partial(self._sandbox.link.ask, self._restorer)
+        answer, wait = self._converse(ask, talk, REPLY_SECONDS, REPLY_SECONDS)
+        if wait:
+            self._stalls += 1
+            self.waiter.missed(wait)
+        return answer
 
     def _count_requests_of(self, visitor: Visitor) -> None:
         self._meter.add_operations(sum(each.kind in OPERATION_KINDS for each in visitor.sent))

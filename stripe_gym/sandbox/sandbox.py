@@ -138,19 +138,23 @@ class Sandbox:
         """The time that the shell's programs see."""
         return int(time.time()) + self._clock_offset
 
-    async def set_time(self, now: int) -> None:
-        """From here on, the shell's programs see a clock that runs on from `now`."""
+    def set_time(self, now: int) -> None:
+        """From here on, the shell's programs see a clock that runs on from `now`.
+
+        Call it on the I/O thread.
+        """
         before, self._clock_offset = self._clock_offset, now - int(time.time())
         if self._clock_offset != before and not self._is_empty:
             self.link.tell("clock", offset=self._clock_offset)
 
-    def listens(self, port: int) -> bool:
-        return runtime.run(self.is_taken(port))
+    def listens(self, *ports: int) -> bool:
+        return runtime.run(self.is_taken(*ports))
 
-    async def is_taken(self, port: int) -> bool:
+    async def is_taken(self, *ports: int) -> bool:
+        """Whether each is listened on."""
         if self._is_empty and not self.link.is_closed:
             return False
-        return bool((await self._call("is_taken", port=port))[0]["taken"])
+        return bool((await self._call("is_taken", ports=ports))[0]["taken"])
 
     async def activity(self) -> tuple[float, bool]:
         """The seconds of CPU that its programs have used, and whether one is ready to run now."""
@@ -192,7 +196,7 @@ class Sandbox:
 
     def check(self) -> None:
         """Raises `InfraError` if the sandbox has died."""
-        runtime.run(self._call("is_taken", port=0))
+        runtime.run(self._call("is_taken", ports=()))
 
     def close(self) -> None:
         runtime.run(self._stop())

@@ -7,7 +7,11 @@ from stripe_gym.simulator import Account, Profile
 from stripe_gym.snapshot import pack
 
 SERVER = """
-import http.server, json, sys, time, stripe
+import http.server, functools, json, sqlite3, sys, time, stripe
+
+@functools.cache
+def database():
+    return sqlite3.connect("app.db", isolation_level=None, check_same_thread=False)
 
 class Handler(http.server.BaseHTTPRequestHandler):
     def do_POST(self):
@@ -19,6 +23,10 @@ class Handler(http.server.BaseHTTPRequestHandler):
             time.sleep(0.1)
         if wanted == "customer":
             wanted = json.dumps({"id": stripe.StripeClient(sys.argv[1]).v1.customers.create().id})
+        if wanted == "time":
+            wanted = str(time.time())
+        if isinstance(wanted, dict):
+            wanted = json.dumps(database().execute(wanted["sql"]).fetchall())
         self.wfile.write(wanted.encode())
 
 http.server.ThreadingHTTPServer(("", 4242), Handler).serve_forever()
@@ -101,3 +109,36 @@ def test_a_write_waits_for_the_lock_of_nodes_sqlite(trial):
     trial.run("(sleep 0.3; sqlite3 app.db 'insert into t values (1)'; rmdir app.db.lock) &")
     assert trial.query("app.db", "insert into t values (2)") == []
     assert trial.query("app.db", "select a from t") == [{"a": 1}, {"a": 2}]
+
+
+def test_a_request_can_move_both_clocks_first(trial):
+    assert trial.start("python server.py").ok
+    later = trial.account.now + 86_400
+    assert later <= trial.request("POST", "/", "time", after=86_400).json < later + 600
+    assert trial.account.now == later
+
+
+def test_a_backup_is_restored_under_an_open_connection(trial):
+    assert trial.run_sqlite("a.db", "pragma journal_mode=wal; create table t(a);")
+    assert trial.run_sqlite("a.db", "insert into t values (1);")
+    assert trial.run_sqlite(
+        "b.db", "pragma journal_mode=wal; create table s(a); create table t(b);"
+    )
+    assert trial.restore_sqlite("app.db", "a.db")
+    trial.crash()
+    assert trial.start("python server.py").ok
+
+    def sql(statement):
+        return trial.request("POST", "/", {"sql": statement}).json
+
+    assert trial.restore_sqlite("app.db", "a.db")
+    version = sql("pragma schema_version")
+    sql("insert into t values (2)")
+    assert trial.restore_sqlite("app.db", "a.db")
+    assert (sql("select * from t"), sql("pragma schema_version")) == ([[1]], version)
+    sql("alter table t add column more")
+    assert trial.restore_sqlite("app.db", "a.db")
+    assert sql("select * from t") == [[1]]
+    assert trial.restore_sqlite("app.db", "b.db")
+    assert sql("select b from t") == []
+    assert not trial.restore_sqlite("app.db", "server.py")

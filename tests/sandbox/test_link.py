@@ -82,3 +82,17 @@ def test_what_is_told_comes_before_a_later_call():
 
     asyncio.run(play())
     assert heard == [1, 2]
+
+
+def test_a_request_ends_when_the_link_does():
+    async def play():
+        pieces, ends = [], await joined()
+        link = Link(ends[0], {}, None)
+        link.ask(80, b"never answered", pieces.append)
+        ends[1][1].close()
+        await link.serve()
+        link.ask(80, b"too late", pieces.append)
+        ends[0][1].close()
+        return pieces
+
+    assert asyncio.run(play()) == [b"", b""]

@@ -116,7 +116,7 @@ def test_a_test_clock_breaks_no_signature(shop, start):
 
 def test_a_signature_follows_the_sandboxs_clock_through_a_long_command(shop):
     shop.register("/webhook")
-    runtime.run(shop.bench.sandbox.set_time(shop.account.now + 600))
+    runtime.call(lambda: shop.bench.sandbox.set_time(shop.account.now + 600))
     runtime.call(sdk_client(shop.account).v1.customers.create)
     assert shop.bench.settle()
     assert shop.statuses() == [200]

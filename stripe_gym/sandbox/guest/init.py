@@ -16,6 +16,7 @@ import sys
 from functools import partial
 
 from . import posting, processes, seccomp
+from .asking import Asking
 from .commands import Commands
 from .link import APP_CALL_PORT, COMMAND_PORT, Fields, Link, Reply, Streams, stdio
 
@@ -48,7 +49,7 @@ class Init:
             "activity": self._activity,
             "kill": self._kill,
         }
-        self._link = Link(streams, handlers, self._dial)
+        self._link = Link(streams, handlers, self._dial, lambda *asked: Asking(*asked).close)
 
     async def serve(self) -> None:
         await asyncio.start_server(partial(self._forward, 443), STRIPE_ADDRESS, 443, backlog=512)
@@ -77,7 +78,7 @@ class Init:
         return {}, b""
 
     async def _is_taken(self, call: Fields, _: bytes) -> Reply:
-        return {"taken": _port_is_taken(call["port"])}, b""
+        return {"taken": all(map(_port_is_taken, call["ports"]))}, b""
 
     async def _pause(self, call: Fields, _: bytes) -> Reply:
         processes.send(-1, signal.SIGSTOP if call["paused"] else signal.SIGCONT)

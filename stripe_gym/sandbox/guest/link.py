@@ -7,11 +7,13 @@ import os
 import struct
 import sys
 from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from functools import partial
 from typing import Any
 
 Fields = dict[str, Any]
 Reply = tuple[Fields, bytes]
 Handler = Callable[[Fields, bytes], Awaitable[Reply]]
+OnPiece = Callable[[bytes], None]  # An empty piece is the last.
 Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
 COMMAND_PORT = 0  # A tunnel to this port is a run of the `stripe` command.
@@ -42,14 +44,20 @@ class Link:
         streams: Streams,
         handlers: Mapping[str, Handler],
         dial: Callable[[int], Awaitable[Streams]],
+        ask: Callable[[int, bytes, OnPiece], Callable[[], None]] | None = None,
     ) -> None:
-        """`handlers` answer the other end's calls, and `dial` reaches a port for its tunnels."""
+        """`handlers` answer the other end's calls, and `dial` reaches a port for its tunnels.
+
+        `ask` does here what the other end's method of that name promises.
+        """
         self._reader, self._writer = streams
         self._handlers = {**handlers, "dial": self._on_dial, "drain": self._on_drain}
-        self._dial = dial
+        self._dial, self._ask = dial, ask
         self._waiting: dict[str, asyncio.Future[Reply]] = {}
         self._tunnels: dict[str, asyncio.StreamWriter] = {}
         self._watchers: dict[str, Callable[[bytes], None]] = {}
+        self._asked: dict[str, OnPiece] = {}
+        self._hang_ups: dict[str, Callable[[], None]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self.is_closed = False
 
@@ -66,6 +74,8 @@ class Link:
                     future.set_exception(LinkError("the link closed"))
             for writer in self._tunnels.values():
                 writer.close()
+            for request_id in list(self._asked):
+                self._on_piece(request_id, b"")
 
     async def call(self, operation: str, payload: bytes = b"", **fields: Any) -> Reply:
         if self.is_closed:
@@ -82,6 +92,21 @@ class Link:
     def tell(self, operation: str, **fields: Any) -> None:
         """A call with no answer. The other end begins it before anything that is sent later."""
         self._send({"call": None, "operation": operation, **fields}, b"")
+
+    def ask(self, port: int, request: bytes, on_piece: OnPiece) -> Callable[[], None]:
+        """A cheap tunnel to `port` for one request. Returns how to hang up."""
+        request_id = os.urandom(16).hex()
+
+        def hang_up() -> None:
+            if self._asked.pop(request_id, None):
+                self._send({"hangs_up": request_id}, b"")
+
+        if self.is_closed:
+            on_piece(b"")
+        else:
+            self._asked[request_id] = on_piece
+            self._send({"asks": request_id, "port": port}, request)
+        return hang_up
 
     async def tunnel(
         self,
@@ -107,13 +132,19 @@ class Link:
 
     async def _receive(self) -> None:
         header_size, payload_size = _SIZES.unpack(await self._reader.readexactly(_SIZES.size))
-        fields = json.loads(await self._reader.readexactly(header_size))
+        fields = json.loads((await self._reader.readexactly(header_size)).decode())
         payload = await self._reader.readexactly(payload_size)
         if "call" in fields:
             self._spawn(self._answer(fields, payload))
             await asyncio.sleep(0)  # It begins before the next message is read.
         elif "tunnel" in fields:
             self._on_data(fields["tunnel"], payload)
+        elif "asks" in fields:
+            self._on_ask(fields["asks"], fields["port"], payload)
+        elif "piece_for" in fields:
+            self._on_piece(fields["piece_for"], payload)
+        elif "hangs_up" in fields:
+            self._hang_up(fields["hangs_up"])
         elif (future := self._waiting.get(fields["answers"])) and not future.done():
             if "failure" in fields:
                 future.set_exception(LinkError(fields["failure"]))
@@ -156,6 +187,27 @@ class Link:
                 writer.write(data)
             else:
                 writer.close()
+
+    def _on_ask(self, request_id: str, port: int, request: bytes) -> None:
+        pass_on = partial(self._pass_on, request_id)
+        with contextlib.suppress(OSError):
+            if self._ask:
+                self._hang_ups[request_id] = self._ask(port, request, pass_on)
+                return
+        pass_on(b"")
+
+    def _pass_on(self, request_id: str, piece: bytes) -> None:
+        self._send({"piece_for": request_id}, piece)
+        if not piece:
+            self._hang_up(request_id)
+
+    def _hang_up(self, request_id: str) -> None:
+        if hang_up := self._hang_ups.pop(request_id, None):
+            hang_up()
+
+    def _on_piece(self, request_id: str, piece: bytes) -> None:
+        if on_piece := self._asked.get(request_id) if piece else self._asked.pop(request_id, None):
+            on_piece(piece)
 
     async def _on_drain(self, call: Fields, _: bytes) -> Reply:
         if writer := self._tunnels.get(call["tunnel"]):
