@@ -88,8 +88,9 @@ def sells_a_repeat(t: Market) -> Story:
     body = {"listing": line.listing.id, "quantity": line.quantity, "card": g.save_card(buyer)}
     repeat = g.do(buyer, "POST /api/repeats", body)["id"]
     yield 1
-    (made,) = g.do(buyer, f"POST /api/repeats/{repeat}/stop")["orders"]
-    yield from t.delivery(t.accept(order, g.do(buyer, f"GET /api/orders/{made}")))
+    made = g.do(buyer, f"POST /api/repeats/{repeat}/stop")["orders"]
+    g.same("the number of the repeat's orders", len(made), 1)
+    yield from t.delivery(t.accept(order, g.do(buyer, f"GET /api/orders/{made[0]}")))
 
 
 HABITS = [

@@ -15,7 +15,6 @@ from stripe_gym.envs.products.marketplace.scenarios.grader import Item, MarketGr
 from stripe_gym.envs.products.marketplace.traffic_books import Sales
 from stripe_gym.envs.products.marketplace.traffic_people import Townsfolk
 from stripe_gym.grading import Failure
-from stripe_gym.grading.replies import PORT
 from stripe_gym.simulator.store import Json
 
 TO_ARRIVE, TO_RELEASE = 4, 7  # The most days from an order to its delivery, and from there on.
@@ -179,17 +178,13 @@ class Market(Townsfolk):
             "sellers_owe", {each["account"]: each["balance"]["debt"] for each in old}
         )
 
-        def read() -> None:
-            for shop in self.shops:
+        with suppress(Failure):
+            for shop in self.shops if g.trial.is_up() else ():
                 seller = Seller(**shop["seller"])
                 balance = g.ask(seller, "GET /api/seller/balance").fields
                 parts = [(balance.get(name, 0), sign) for name, sign in _AS_MONEY.items()]
                 if "debt" in balance and all(type(part) is int for part, _ in parts):
                     known[seller.account] = sum(max(part, 0) * sign for part, sign in parts)
-
-        if g.trial.is_up(PORT):
-            with suppress(Failure):
-                read()
         return known
 
     def _expect_old_release(self) -> None:
