@@ -17,7 +17,7 @@ import gymnasium
 import psutil
 
 from stripe_gym.bench.episodes import solve
-from stripe_gym.registry import env_ids
+from stripe_gym.bench.sandboxes import written_envs
 
 ROOT = Path(__file__).parents[1]
 MOST = 2
@@ -76,7 +76,7 @@ def main(commit: str, envs: list[str], rounds: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("commit")
-    parser.add_argument("--env", action="append", choices=env_ids())
+    parser.add_argument("--env", action="append", choices=written_envs())
     parser.add_argument("--rounds", type=int, default=3, choices=range(1, 10))
     given = parser.parse_args()
-    main(given.commit, given.env or env_ids(), given.rounds)
+    main(given.commit, given.env or written_envs(), given.rounds)

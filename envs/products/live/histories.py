@@ -50,6 +50,11 @@ def history_of(installation: Installation, plans: Sequence[Plan]) -> History:
     return history
 
 
+def forget_loaded() -> None:
+    """The next reset reads its history from the disk."""
+    _loaded.clear()
+
+
 def played(installation: Installation, plans: Sequence[Plan]) -> History:
     live, workspace = _opening(installation), pack(installation.start)
     console = Console(stderr=True, highlight=False)

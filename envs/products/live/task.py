@@ -25,14 +25,14 @@ class LiveTask(ProductTask):
         self, installation: Installation, past: Installation, plans: Sequence[Plan]
     ) -> None:
         """`past` has the code that served the months of `plans`."""
-        self._served = past, plans
+        self.served = past, plans
         page = render(__package__, "making-good.md", since=day_of(installation.company.start))
         page += installation.render('{% include "making-good.md" %}') + "\n"
         super().__init__(replace(installation, more_files={"handbook/making-good.md": page}))
 
     @cached_property
     def history(self) -> History:
-        return history_of(*self._served)
+        return history_of(*self.served)
 
     @cached_property
     def account(self) -> Account:
