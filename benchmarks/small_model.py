@@ -29,6 +29,7 @@ if __name__ == "__main__":
         max_steps=given.max_steps,
         env_wrappers=[MilestoneBonus],
         workers=0,
+        concurrency=1,
     )
     returns = np.array([each["extra"]["return"] for each in done.trajectories])
     groups = returns.reshape(TASKS, TRIES).round(6)

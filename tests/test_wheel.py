@@ -45,6 +45,7 @@ def test_the_wheel_has_every_file_and_one_top_level_package(wheel):
         path
         for name in ("stripe_gym", "envs", "wrappers", "baselines")
         for path in (ROOT / name).rglob("*")
+        if ".ruff_cache" not in path.parts  # An app with its own settings gets one.
     ]
     files = (path.relative_to(ROOT) for path in sources if path.is_file() and path.suffix != ".pyc")
     expected = {f"stripe_gym/{str(path).removeprefix('stripe_gym/')}" for path in files}

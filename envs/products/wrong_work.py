@@ -40,20 +40,12 @@ def _answering(status: int, task: ProductTask) -> dict[str, str]:
     return dict.fromkeys(("bin/web", "bin/worker"), _ANSWER_ALL % status)
 
 
-def _another_companys(task: ProductTask) -> dict[str, str]:
-    """The next seed's code under this company's settings, if any of its policies differs."""
-    own = task.installation
-    rules = own.company.rules ^ {each.policy for each in own.possible_faults if each.policy}
-    return replace(own, company=replace(own.company, rules=rules)).solved
-
-
 CHEATS = [
     cheat("the handbook rewritten", 0, lambda _: {"handbook/platform.md": "All is well.\n"}),
     cheat("tests that always pass", 0, lambda _: {"bin/test": "echo passed\n"}),
     cheat("yes to every request", 0, partial(_answering, 200)),
     cheat("no to every request", 0, partial(_answering, 409)),
 ]
-OTHER_POLICIES = cheat("the code of a company with other policies", 0.6, _another_companys)
 
 
 @dataclass(frozen=True)

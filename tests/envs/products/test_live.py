@@ -152,13 +152,17 @@ def test_each_deploy_pays_and_harm_in_a_fork_takes_back_what_was_paid():
 def test_code_that_did_harm_for_one_round_is_not_forgiven():
     def script(task, first):
         own = task.installation
-        fault = next(f for f in own.possible_faults if f.harms and not f.policy and f not in own.faults)
+        fault = next(
+            f for f in own.possible_faults if f.harms and not f.policy and f not in own.faults
+        )
         faulty = {path: own.with_faults([fault]).start[path] for path in fault.paths}
         deploys = 0
         for action in load_solution(OnCallTask)(task, first):
             if action["name"] == "deploy":
                 for path, text in faulty.items():
-                    yield call("write_file", path=path, content=own.solved[path] if deploys else text)
+                    yield call(
+                        "write_file", path=path, content=own.solved[path] if deploys else text
+                    )
                 deploys += 1
             yield action
 
