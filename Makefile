@@ -10,10 +10,14 @@ setup:
 setup-docker:
 	@PYTHON=$(PYTHON) bash scripts/setup.sh --with-docker
 
+DEMO := --env StripeCheckoutGym-v0 --env StripeWebhooks-v0 --env StripeRepair-v0 \
+	--difficulty easy --seeds 0:1 --workers 0
+
 demo: setup
 	@rm -rf runs/demo
-	$(BIN)/stripe-gym eval --env all --agent oracle --difficulty easy --seeds 0:2 --out runs/demo/oracle
-	$(BIN)/stripe-gym eval --env all --agent noop --difficulty easy --seeds 0:2 --out runs/demo/noop
+	$(BIN)/stripe-gym eval $(DEMO) --agent oracle --out runs/demo/oracle
+	$(BIN)/stripe-gym eval $(DEMO) --agent noop --out runs/demo/noop
+	$(BIN)/stripe-gym report runs/demo/noop runs/demo/oracle --out runs/demo/report.html
 
 # Tests spend a third of their time waiting, so two cores keep three busy.
 test: setup-docker

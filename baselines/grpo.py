@@ -41,7 +41,7 @@ def main() -> None:
             model=arguments.model,
             args=config,
             train_dataset=Dataset.from_list(rows),
-            environment_factory=environment_factory(pool),
+            environment_factory=environment_factory(pool, arguments.env),
         )
         try:
             trainer.train(resume_from_checkpoint=config.resume_from_checkpoint)

@@ -54,6 +54,15 @@ class Player:
             conversation.add_reply(reply)
         return conversation.next_action()
 
+    def saved(self) -> Json:
+        assert self._conversation
+        return {"conversation": self._conversation.saved(), "max_tokens": self._max_tokens}
+
+    def restore(self, saved: Json) -> None:
+        self._conversation = Conversation(observation())
+        self._conversation.restore(saved["conversation"])
+        self.messages, self._max_tokens = self._conversation.messages, saved["max_tokens"]
+
     def _note_ending(self, failure: Failure) -> None:
         note = f"The server takes no more of this conversation. {self._endpoint.shown(failure)}"
         _log.warning("An episode is graded as it stands. %r", note)

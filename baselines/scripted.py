@@ -1,6 +1,7 @@
 """The top and the bottom of every env's scale."""
 
 import copy
+from typing import Any
 
 from stripe_gym.agent import Agent, Env, ScriptedAgent
 from stripe_gym.task import Action, Observation, call, load_solution
@@ -33,3 +34,9 @@ class _Random:
 
     def act(self, observation: Observation) -> Action:
         return dict(self._calls.sample())
+
+    def saved(self) -> dict[str, Any]:
+        return dict(self._calls.np_random.bit_generator.state)
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        self._calls.np_random.bit_generator.state = saved

@@ -21,6 +21,17 @@ class Agent(Protocol):
         """The next tool call, or None to stop and be graded. Raises `InfraError` in an outage."""
 
 
+@runtime_checkable
+class Restorable(Protocol):
+    """An agent or a wrapper whose episode can go on from its last deploy, in another process."""
+
+    def saved(self) -> dict[str, Any]:
+        """Its state, as JSON. An agent has called `deploy`, and has not yet seen the answer."""
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        """Called on a new one, after the reset. A `ValueError` starts the episode again."""
+
+
 AgentFactory = Callable[[Env], Agent]
 """Makes the agent for an env that has just been reset. Runs record its `name` and `settings`."""
 
@@ -52,8 +63,18 @@ class ScriptedAgent:
         self._script = script
         self._task = env.get_wrapper_attr("task")
         self._play: Play | None = None
+        self._seen: list[Observation] = []
+
+    def saved(self) -> dict[str, Any]:
+        return {"seen": self._seen}
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        """A script that is shown the same things comes to the same place."""
+        for observation in saved["seen"]:
+            self.act(observation)
 
     def act(self, observation: Observation) -> Action | None:
+        self._seen.append(observation)
         try:
             if self._play:
                 return self._play.send(observation)

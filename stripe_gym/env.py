@@ -25,7 +25,7 @@ from stripe_gym.instance import Instance, Setting
 from stripe_gym.sandbox import LIMITS, backends, spare
 from stripe_gym.snapshot import Snapshot, snapshot_for
 from stripe_gym.task import Observation, Task, load_task
-from stripe_gym.task.production import production_tools
+from stripe_gym.task.production import open_production, production_tools
 from stripe_gym.task.protocol import fixed_packages, packages_of
 from stripe_gym.task.settings import checked_settings, make_task, own_info
 from stripe_gym.task.settings import whole_number as whole_number
@@ -132,7 +132,8 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
         super().reset(seed=seed)
         drawn = int(self.np_random.integers(2**63)) if seed is None else seed
         instance = self._instance(drawn, options)
-        episode = self._open_episode(snapshot.instance if snapshot else instance, snapshot)
+        with backends.using(self._backend):  # A history is played in sandboxes of its own.
+            episode = self._open_episode(snapshot.instance if snapshot else instance, snapshot)
         # A fork is paid as the original would be, so with the steps before it, it earns the score.
         self._potential = self._potential_of(episode) if snapshot else 0.0
         self._paid = _score_so_far(episode)
@@ -263,6 +264,7 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
         try:
             task = make_task(self.task_class, instance)  # If it refuses, the episode goes on.
             task_info = own_info(task, _INFO_NAMES)
+            production = open_production(task, snapshot)
             self._close_episode()
             self.task_info = task_info
             if (packages := packages_of(task)) != self._packages:
@@ -270,7 +272,7 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
                 self._packages = packages
                 runtime.run(unfit.stop())
             self._episode = Episode(
-                instance, task, self._chromium, started, snapshot, self._max_output
+                instance, task, self._chromium, started, snapshot, self._max_output, production
             )
         except BaseException:
             runtime.run(started.stop())
@@ -285,9 +287,3 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
 
 def _score_so_far(episode: Episode) -> float:
     return episode.production.score_so_far if episode.production else 0.0
-
-
-def lost(info: Info) -> Info:
-    """The ending of an episode whose process died, from the last `info` that it gave."""
-    unpaid = {"reward_components": {"score": 0.0, "shaping": 0.0}}
-    return info | INFRA_ERROR | unpaid | {"claim": "none", "summary": ""}

@@ -100,7 +100,7 @@ class Snapshot:
             if parts.keys() & {"midway.json", "disks.tar"}:
                 midway = Midway(parts["disks.tar"], **json.loads(parts["midway.json"]))
             instance, account = Instance(**state["instance"]), parts["account.json"].decode()
-            live = {n.removeprefix(_PRODUCTION): parts[n] for n in parts if _PRODUCTION in n}
+            live = {n.removeprefix(_PRODUCTION): parts[n] for n in parts if _is_live(n)}
             snapshot = cls(instance, account, parts["workspace.tar"], state["steps"], midway, live)
             _check(snapshot)
         return snapshot
@@ -145,6 +145,10 @@ def _refusing_damage() -> Iterator[None]:
         raise ValueError(f"This is not a whole snapshot. {reason}") from error
 
 
+def _is_live(name: str) -> bool:
+    return name.startswith(_PRODUCTION)
+
+
 def _unzipped(stored: bytes) -> dict[str, bytes]:
     with zipfile.ZipFile(io.BytesIO(stored)) as archive:
         members, ending = archive.infolist(), stored.rindex(b"PK\5\6")
@@ -167,6 +171,9 @@ def _check(snapshot: Snapshot) -> None:
     _check_account(snapshot.account)
     _check_archive(snapshot.workspace)
     _need("production", snapshot.production, {str: bytes})
+    for name, part in snapshot.production.items():
+        if name.endswith(".tar"):
+            _check_archive(part)
     if (midway := snapshot.midway) is None:
         return
     _check_archive(midway.disks)

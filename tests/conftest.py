@@ -1,10 +1,11 @@
 import os
+from pathlib import Path
 
 import gymnasium as gym
 import psutil
 import pytest
 
-import stripe_gym  # noqa: F401
+from stripe_gym.registry import register
 from stripe_gym.task import call
 
 # Other tests run beside Ray's, and must not starve its workers or its start.
@@ -19,6 +20,7 @@ START_RAY = (
     "tests/baselines/test_agent_option.py",
     "tests/baselines/test_readme.py",
     "tests/cli/test_commands.py",
+    "tests/production/test_on_ray.py",
     "tests/rollout/",
     "tests/test_documentation.py",
     "tests/test_forked_children.py",
@@ -115,3 +117,14 @@ def only_loopback():
         *("--unshare-user", "--uid", "0", "--gid", "0", "--cap-add", "ALL"),
         *("sh", "-ec", set_up, "sh"),
     ]
+
+
+@pytest.fixture(scope="module")
+def rounds_env():
+    """Registers a small env with a production system. New processes can import its task."""
+    folder = str(Path(__file__).with_name("production"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", folder, prepend=os.pathsep)
+        register("Rounds-v0", "rounds_env:RoundsTask")
+        yield "Rounds-v0"
+        del gym.registry["Rounds-v0"]

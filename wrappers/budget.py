@@ -11,13 +11,14 @@ from stripe_gym.env import whole_number
 from stripe_gym.task import Observation
 from stripe_gym.text import clip
 from stripe_gym.wrappers.checks import require_channels
+from stripe_gym.wrappers.stateless import Stateless
 
 _CUT = re.compile(r"\n\[\.\.\. (\d{1,15}) characters cut(: [^\n]*)? \.\.\.\]\n")
 _REMEDY = "ask for a smaller part"
 
 
 class ObservationBudget(
-    gymnasium.ObservationWrapper[Observation, Any, Observation], RecordConstructorArgs
+    gymnasium.ObservationWrapper[Observation, Any, Observation], RecordConstructorArgs, Stateless
 ):
     """Cuts what a tool shows to `max_characters`, keeping its head and tail. The task is whole."""
 

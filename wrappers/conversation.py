@@ -70,6 +70,22 @@ class Conversation:
         content = CUT_CALL if call is self._cut_call else observation_text(seen)
         self.messages.append({"role": "tool", "tool_call_id": call["id"], "content": content})
 
+    def saved(self) -> Json:
+        return {
+            "messages": self.messages,
+            "waiting": list(self.waiting),
+            "stopped": self.stopped,
+            "call_ids": sorted(self._call_ids),
+            "silent_replies": self._silent_replies,
+            "last_is_cut": self._cut_call in self.waiting,
+        }
+
+    def restore(self, saved: Json) -> None:
+        self.messages, self.waiting = saved["messages"], deque(saved["waiting"])
+        self.stopped, self._silent_replies = saved["stopped"], saved["silent_replies"]
+        self._call_ids = set(saved["call_ids"])
+        self._cut_call = self.waiting[-1] if saved["last_is_cut"] else None
+
     def _well_formed(self, call: object) -> Json:
         call = call if isinstance(call, dict) else {}
         function = call["function"] if isinstance(call.get("function"), dict) else {}

@@ -52,6 +52,13 @@ class CheapSuccessBonus(Addition, RecordConstructorArgs):
         self._tokens_used = 0
         return super().reset(seed=seed, options=options)
 
+    def saved(self) -> Info:
+        return super().saved() | {"tokens_used": self._tokens_used}
+
+    def restore(self, saved: Info) -> None:
+        super().restore(saved)
+        self._tokens_used = saved["tokens_used"]
+
     def _total(self, info: Info) -> float:
         if not info.get("success"):
             return 0.0

@@ -16,12 +16,13 @@ from stripe_gym.env import Info, whole_number
 from stripe_gym.instance import DIFFICULTIES
 from stripe_gym.runs.folder import write_whole
 from stripe_gym.wrappers.checks import fraction
+from stripe_gym.wrappers.stateless import Stateless
 
 FORMAT_VERSION = 1
 REMEMBERED_SEEDS = 10_000
 
 
-class Curriculum(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
+class Curriculum(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs, Stateless):
     """Starts at the bottom, and moves up when the last `window` scores average `threshold`.
 
     It climbs `level` in an env that has that setting, and `difficulty` in any other.

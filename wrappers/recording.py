@@ -57,6 +57,15 @@ class RecordTrajectory(
             self._recorder = None
         return seen, reward, terminated, truncated, info
 
+    def saved(self) -> Info:
+        assert self._recorder
+        return {"recorder": self._recorder.saved(), "name": self._file.name}
+
+    def restore(self, saved: Info) -> None:
+        assert self._recorder
+        self._recorder.restore(saved["recorder"])
+        self._file = self._folder / Path(saved["name"]).name  # It may hold the earlier part.
+
     def close(self) -> None:
         try:
             self._write()

@@ -11,11 +11,12 @@ from gymnasium.utils import RecordConstructorArgs
 
 from stripe_gym.env import Info
 from stripe_gym.wrappers.checks import fraction
+from stripe_gym.wrappers.stateless import Stateless
 
 AnyEnv = gymnasium.Env[Any, Any]
 
 
-class SuccessOnly(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
+class SuccessOnly(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs, Stateless):
     """Replaces the score and the shaping with 1 on the last step if every check passed."""
 
     def __init__(self, env: AnyEnv) -> None:
@@ -36,14 +37,14 @@ class Addition(gymnasium.Wrapper[Any, Any, Any, Any]):
 
     _component: str
     _paid = 0.0
-    _first: Info
+    _given: dict[str, bool]  # The milestones, at reset.
 
     def _total(self, info: Info) -> float:
         raise NotImplementedError
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:
         seen, info = self.env.reset(seed=seed, options=options)
-        self._first = dict(info)
+        self._given = dict(info["milestones"])
         self._paid = self._total(info)  # A fork is not charged again for the steps before it.
         return seen, self._with_component(info, 0.0)
 
@@ -52,6 +53,12 @@ class Addition(gymnasium.Wrapper[Any, Any, Any, Any]):
         total = 0.0 if info.get("outcome") == "infra_error" else self._total(info)
         due, self._paid = total - self._paid, total
         return seen, float(reward) + due, terminated, truncated, self._with_component(info, due)
+
+    def saved(self) -> Info:
+        return {"paid": self._paid, "given": self._given}
+
+    def restore(self, saved: Info) -> None:
+        self._paid, self._given = saved["paid"], saved["given"]
 
     def _with_component(self, info: Info, amount: float) -> Info:
         components = info["reward_components"]
@@ -89,7 +96,7 @@ class MilestoneBonus(Addition, RecordConstructorArgs):
     def _total(self, info: Info) -> float:
         if info.get("success"):
             return self._bonus
-        to_reach = [name for name, given in self._first["milestones"].items() if not given]
+        to_reach = [name for name, given in self._given.items() if not given]
         reached = [name for name in to_reach if info["milestones"][name]]
         return self._bonus * (len(reached) / max(len(to_reach), 1))
 

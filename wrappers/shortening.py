@@ -32,6 +32,8 @@ def shortening_note(messages: Sequence[Json], keeps_reasoning: bool) -> Json | N
         *(f"{call['name']} {call['arguments']}" for call in calls[-_CALLS_LISTED:]),
     ]
     lines[1:] = [" ".join(line[:_CALL_CHARACTERS].split()) for line in lines[1:]] or ["(none)"]
+    if not _rounds(turns[gone:]) and (rounds := _rounds(turns[:gone])):
+        lines += ["", "The last deploy in them answered:", rounds[-1]]
     facts = {"replies_left_out": gone, "replies": len(turns), "keeps_reasoning": keeps_reasoning}
     return {"role": "system", "content": "\n".join(lines), SHORTENED: facts}
 
@@ -72,6 +74,16 @@ def _turns(messages: Sequence[Json]) -> list[list[Json]]:
         if SHORTENED not in message:
             turns[-1].append(message)
     return turns
+
+
+def _rounds(turns: Sequence[list[Json]]) -> list[str]:
+    """What each deploy answered, which is the task of the round after it."""
+    return [
+        result["content"]
+        for reply, *results in turns
+        for call, result in zip(reply.get("tool_calls", ()), results, strict=False)
+        if call["function"]["name"] == "deploy" and not result["content"].startswith("Error: ")
+    ]
 
 
 def _size(message: Json) -> int:

@@ -3,7 +3,7 @@
 import contextlib
 import inspect
 import reprlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, ClassVar
 
 from gymnasium.error import ResetNeeded
@@ -20,9 +20,12 @@ _PYTHON_TYPES = {"string": str, "integer": int, "number": float, "boolean": bool
 _OVER = "The episode is over. Make no more tool calls."
 
 
-def environment_factory(pool: EpisodePool) -> Callable[[], Any]:
-    """For a dataset with the columns of `tasks()`. The caller closes the pool after training."""
-    tools = {tool["name"]: _as_method(tool) for tool in pool.tools}
+def environment_factory(pool: EpisodePool, envs: str | Iterable[str] = "all") -> Callable[[], Any]:
+    """For a dataset with the columns of `tasks()`. The caller closes the pool after training.
+
+    TRL shows every rollout the same tools, so they are those that any of `envs` has.
+    """
+    tools = {tool["name"]: _as_method(tool) for tool in pool.tools_for(envs)}
     # TRL logs the reward under the class's name.
     return type("StripeGym", (_Rollout,), {"_pool": pool, "_playing": set(), **tools})
 
@@ -47,6 +50,8 @@ class _Rollout:
                 f"The batch has more rollouts than the pool's size, {self._pool.size}. "
                 "Make the pool at least as large as this process's generation batch."
             )
+        if lacked := [t["name"] for t in self._pool.tools_for(env) if not hasattr(self, t["name"])]:
+            raise ValueError(f"{env} needs {lacked[0]}. Name it in environment_factory's envs.")
         names = (*_ROW_ARGUMENTS, *load_task(task_of(env)).settings)
         arguments = {name: row[name] for name in names if row.get(name) is not None}
         self._episode = runtime.run(self._pool.open(env, seed, **arguments))

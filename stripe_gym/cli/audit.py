@@ -22,6 +22,7 @@ def audit(
     difficulty: options.Difficulty = None,
     level: options.Level = None,
     product: options.Product = None,
+    rounds: options.Rounds = None,
     sandbox: options.Sandbox = None,
     settings: options.Settings = None,
     only: Annotated[str, typer.Option(help="Play those whose kind or name has this text.")] = "",
@@ -35,7 +36,7 @@ def audit(
     from stripe_gym.task import load_task
 
     with refusing_bad_input():
-        given = {"split": split, "difficulty": difficulty, "sandbox": sandbox}
+        given = {"split": split, "difficulty": difficulty, "sandbox": sandbox, "rounds": rounds}
         arguments: Any = options.env_arguments(settings, level=level, product=product, **given)
         chosen = options.parse_seeds(seeds)
         recipes = Plan.make(env or "all", seeds=chosen, **arguments).recipes

@@ -40,9 +40,7 @@ def evaluate(
         Path | None, typer.Option(help="The run's folder. The same command resumes it.")
     ] = None,
     runs: Annotated[int, typer.Option(min=1, help="Episodes on each seed.")] = 1,
-    suite: Annotated[
-        str | None, typer.Option(help="standard fixes envs, seeds, split, difficulty and budgets.")
-    ] = None,
+    suite: options.Suite = None,
     split: options.Split = None,
     difficulty: options.Difficulty = None,
     level: Annotated[
@@ -50,6 +48,7 @@ def evaluate(
         typer.Option(help="3; or 1,5,10, or 1:11 for 1 to 10, each a run in OUT/level-NN."),
     ] = None,
     product: options.Product = None,
+    rounds: options.Rounds = None,
     sandbox: options.Sandbox = None,
     max_steps: options.MaxSteps = None,
     settings: options.Settings = None,
@@ -87,7 +86,7 @@ def evaluate(
 
     def plan_at(number: int | None) -> Plan:
         given = {"split": split, "difficulty": difficulty, "max_steps": max_steps}
-        given |= {"level": number, "product": product}
+        given |= {"level": number, "product": product, "rounds": rounds}
         arguments: Any = options.env_arguments(settings, sandbox=sandbox, **given)
         chosen = None if seeds is None else options.parse_seeds(seeds)
         return Plan.make(env or "all", seeds=chosen, runs=runs, suite=suite, **arguments)

@@ -34,6 +34,7 @@ def mcp(
     difficulty: options.Difficulty = None,
     level: options.Level = None,
     product: options.Product = None,
+    rounds: options.Rounds = None,
     sandbox: options.Sandbox = None,
     max_steps: options.MaxSteps = None,
     settings: options.Settings = None,
@@ -52,7 +53,7 @@ def mcp(
     with refusing_bad_input():
         task_of(env_id)  # A plan would also take "all".
         given = {"split": split, "difficulty": difficulty, "max_steps": max_steps}
-        given |= {"level": level, "product": product}
+        given |= {"level": level, "product": product, "rounds": rounds}
         arguments: Any = options.env_arguments(settings, sandbox=sandbox, **given)
         plan = Plan.make(env_id, seeds=[seed], **arguments)
         listener = None if port is None else socket.create_server(("127.0.0.1", port))

@@ -13,6 +13,11 @@ Sandbox = Annotated[str | None, typer.Option(help="auto (the default), bubblewra
 MaxSteps = Annotated[int | None, typer.Option(help="The step budget, in place of the task's own.")]
 Level = Annotated[int | None, typer.Option(help="From 1 to 10, in an env that has levels.")]
 Product = Annotated[str | None, typer.Option(help="Which product, in an env that has several.")]
+Rounds = Annotated[int | None, typer.Option(help="How many, in an env that has rounds.")]
+Suite = Annotated[
+    str | None,
+    typer.Option(help="quick, standard or frontier. Each fixes envs, seeds and their arguments."),
+]
 Settings = Annotated[
     list[str] | None,
     typer.Option(

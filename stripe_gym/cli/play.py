@@ -20,6 +20,7 @@ def play(
     difficulty: options.Difficulty = None,
     level: options.Level = None,
     product: options.Product = None,
+    rounds: options.Rounds = None,
     sandbox: options.Sandbox = None,
     max_steps: options.MaxSteps = None,
     settings: options.Settings = None,
@@ -30,7 +31,7 @@ def play(
 
     with refusing_bad_input():
         given = {"split": split, "difficulty": difficulty, "max_steps": max_steps}
-        given |= {"level": level, "product": product}
+        given |= {"level": level, "product": product, "rounds": rounds}
         arguments = options.env_arguments(settings, sandbox=sandbox, **given)
         env = Recipe(env_id, task_of(env_id), arguments).make()
         seen, info = env.reset(seed=seed)

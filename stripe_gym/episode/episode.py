@@ -20,7 +20,7 @@ from stripe_gym.sandbox.sandbox import App
 from stripe_gym.simulator import Account
 from stripe_gym.snapshot import Midway, Snapshot, pack
 from stripe_gym.task import Observation, Progress, Step, Task
-from stripe_gym.task.production import HasProduction, Production
+from stripe_gym.task.production import Production
 from stripe_gym.task.protocol import HasJobs, HasReadingAllowance, HasStaging, packages_of
 from stripe_gym.text import clip, valid_text
 from stripe_gym.tools import Tool, read_call
@@ -49,13 +49,12 @@ class Episode:
         started: FirstProcess | None = None,
         snapshot: Snapshot | None = None,
         max_output: int | None = None,
+        production: Production | None = None,
     ) -> None:
         """It begins where the task does, or where `snapshot` was taken."""
         self.instance = instance
         self.task = task
-        self.production: Production | None = None
-        if isinstance(task, HasProduction):
-            self.production = task.open_production(snapshot.production if snapshot else {})
+        self.production = production
         self.account = Account.from_json(snapshot.account) if snapshot else task.account.copy()
         self.steps = snapshot.steps if snapshot else 0
         self.submitted = False

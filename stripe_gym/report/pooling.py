@@ -108,6 +108,8 @@ def _key(entry: Entry) -> str:
 
 def _entry(run: Run, result: Json, disputed: list[str]) -> Entry:
     conditions = run.settings["env_arguments"] | {n: result[n] for n in ("split", "difficulty")}
+    if "difficulties" in run.settings:  # The suite has one for each env, and is averaged whole.
+        conditions["difficulty"] = f"as in the {run.settings.get('suite')} suite"
     conditions |= settings_of(result, run.settings)  # A wrapper may have chosen them.
     if wrappers := run.settings["env_wrappers"]:
         conditions["wrappers"] = wrappers

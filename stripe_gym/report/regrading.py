@@ -104,11 +104,12 @@ def _stage(run: Run, result: Json, task: type[Task]) -> Json | None:
         if not is_graded(result):
             return None  # It was left by an attempt before this one.
         raise RunError("The stored state is from another episode.")
+    parts = state.account.encode(), state.workspace, *state.production.values()
     basis = {
         "format": FORMAT_VERSION,
         "package_version": version("stripe-gym"),
         "grader_revision": task.grader_revision,
-        "state": hashlib.sha256(state.account.encode() + state.workspace).hexdigest(),
+        "state": hashlib.sha256(b"".join(parts)).hexdigest(),
     }
     path = run.staging / f"{EpisodeKey.of(result)}.json"
     if path.exists() and (earlier := json.loads(path.read_bytes()))["basis"] == basis:

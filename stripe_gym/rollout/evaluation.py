@@ -106,6 +106,8 @@ def run(
             for result in folder.results()
             if result["outcome"] == "graded" or not retry_infra_errors
         ]
+        for result in folder.results():
+            folder.remove_checkpoint(EpisodeKey.of(result))  # A crash may have left it.
         folder.replace_results(kept)  # This also drops a line that a crash cut short.
         done = set(map(EpisodeKey.of, kept))
         for result in kept:
@@ -115,10 +117,10 @@ def run(
         if ledger:
             ledger.permit()
         if workers == 0:
-            finished = dispatch.run_here(left, plan.recipes, agent, ledger)
+            finished = dispatch.run_here(left, plan.recipes, agent, folder, ledger)
         else:
             finished = dispatch.run_on_ray(
-                left, plan.recipes, agent, workers, concurrency, actor_options, ledger
+                left, plan.recipes, agent, folder, workers, concurrency, actor_options, ledger
             )
         with closing(finished):
             for key, played in finished:

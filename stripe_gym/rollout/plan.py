@@ -5,14 +5,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice, product
-from typing import Any
+from typing import Any, NamedTuple
 
 from stripe_gym.env import whole_number
 from stripe_gym.instance import Instance
 from stripe_gym.registry import env_ids, task_of
 from stripe_gym.rollout.recipe import Recipe, Wrapper
 from stripe_gym.runs.folder import EpisodeKey, Json
-from stripe_gym.task import load_task
+from stripe_gym.task import Task, load_task
 from stripe_gym.task.settings import make_task
 
 MAX_EPISODES = 1_000_000
@@ -23,10 +23,35 @@ _STANDARD_ENVS = (
     *("StripeConnectPayments-v0", "StripeWebhooks-v0", "StripeTriage-v0"),
     *("StripeKeyScopes-v0", "StripeRetries-v0"),
 )
-SUITES: dict[str, Json] = {
-    "standard": {"envs": _STANDARD_ENVS, "seeds": range(50), "split": "test", "difficulty": "hard"}
+_PRODUCT_ENVS = ("StripeRepair-v0", "StripeFeature-v0", "StripeIncident-v0", "StripeOnCall-v0")
+_QUICK_ENVS = {
+    "StripeCheckoutGym-v0": "easy",
+    "StripeInvoicing-v0": "easy",
+    "StripeCardToCheckout-v0": "medium",
+    "StripeWebhooks-v0": "hard",
+    "StripeFeature-v0": "easy",
+    "StripeIncident-v0": "medium",
+    "StripeOnCall-v0": "medium",
+    "StripeRepair-v0": "hard",
 }
-"""A suite also fixes every other argument at its default. A released one never changes."""
+
+
+class Suite(NamedTuple):
+    """On the test split, with every other argument at its default. A released one never changes."""
+
+    difficulties: dict[str, str]  # By env.
+    seeds: range
+
+    @property
+    def is_mixed(self) -> bool:
+        return len(set(self.difficulties.values())) > 1
+
+
+SUITES = {
+    "quick": Suite(_QUICK_ENVS, range(4)),
+    "standard": Suite(dict.fromkeys(_STANDARD_ENVS, "hard"), range(50)),
+    "frontier": Suite(dict.fromkeys(_PRODUCT_ENVS, "hard"), range(12)),
+}
 
 _DEFAULTS = {"split": "train", "difficulty": "hard"}
 _NO_EFFECT_ON_SCORES = ("sandbox",)
@@ -56,18 +81,20 @@ class Plan:
         have it.
         """
         arguments = {name: value for name, value in arguments.items() if value is not None}
-        every = env_ids()
+        fixed: dict[str, Json] = {env: {} for env in env_ids()}
         if suite is not None:
             given = {"seeds": seeds, "env_wrappers": env_wrappers or None, **arguments}
-            arguments |= _suite(suite, [name for name in given if given[name] is not None])
-            seeds, every = arguments.pop("seeds"), arguments.pop("envs")
+            difficulties, seeds = _suite(suite, [name for name in given if given[name] is not None])
+            fixed = {env: {"split": "test", "difficulty": d} for env, d in difficulties.items()}
         names = [envs] if isinstance(envs, str) else list(envs)
-        names = [each for name in names for each in (every if name == "all" else [name])]
+        names = [each for name in names for each in (fixed if name == "all" else [name])]
         recipes = {
-            name: Recipe(name, task_of(name), _DEFAULTS | own, tuple(env_wrappers))
+            name: Recipe(
+                name, task_of(name), _DEFAULTS | own | fixed.get(name, {}), tuple(env_wrappers)
+            )
             for name, own in _arguments_by_env(names, arguments).items()
         }
-        if outside := [name for name in recipes if name not in every]:
+        if outside := [name for name in recipes if name not in fixed]:
             raise ValueError(
                 f"The {suite} suite does not have {', '.join(outside)}. "
                 "Give the seeds, split and difficulty in place of the suite."
@@ -81,9 +108,17 @@ class Plan:
             raise ValueError("Seeds must not repeat. For a group on one seed, set runs.")
         if not 0 < len(recipes) * len(seeds) * runs <= MAX_EPISODES:
             raise ValueError(f"An evaluation has from 1 to {MAX_EPISODES:,} episodes.")
-        for recipe in recipes.values():
-            _try_settings(recipe, seeds[0])
-        return cls(recipes, seeds, runs, suite)
+        plan = cls(recipes, seeds, runs, suite)
+        for env, recipe in recipes.items():
+            if recipe.settings():  # A task may refuse them. That must show before any is played.
+                plan.task(env, seeds[0])
+        return plan
+
+    def task(self, env: str, seed: int) -> Task:
+        recipe = self.recipes[env]
+        split, difficulty = recipe.arguments["split"], recipe.arguments["difficulty"]
+        instance = Instance(env, split, difficulty, seed, recipe.settings())
+        return make_task(load_task(recipe.task), instance)
 
     def episodes(self) -> list[EpisodeKey]:
         return [EpisodeKey(*each) for each in product(self.recipes, self.seeds, range(self.runs))]
@@ -91,16 +126,20 @@ class Plan:
     def settings(self) -> Json:
         """All that two runs must share for one to continue the other."""
         recipe = next(iter(self.recipes.values()))
+        is_mixed = self.suite is not None and SUITES[self.suite].is_mixed
+        left_out = {*_NO_EFFECT_ON_SCORES, *(["difficulty"] if is_mixed else [])}
+        difficulties = {env: each.arguments["difficulty"] for env, each in self.recipes.items()}
         return {
             "envs": sorted(self.recipes),
             "seeds": self.seeds,
             "runs": self.runs,
             "suite": self.suite,
+            **({"difficulties": difficulties} if is_mixed else {}),
             "env_arguments": {
                 name: value
                 for each in self.recipes.values()
                 for name, value in each.arguments.items()
-                if name not in _NO_EFFECT_ON_SCORES
+                if name not in left_out
             },
             "env_wrappers": [_described(wrapper) for wrapper in recipe.wrappers],
             "grader_revisions": {env: self.about(env)["grader_revision"] for env in self.recipes},
@@ -128,14 +167,6 @@ def _arguments_by_env(envs: Sequence[str], arguments: Json) -> dict[str, Json]:
     }
 
 
-def _try_settings(recipe: Recipe, seed: int) -> None:
-    """A task may refuse a combination. That must show before any episode is played."""
-    if settings := recipe.settings():
-        split, difficulty = recipe.arguments["split"], recipe.arguments["difficulty"]
-        instance = Instance(recipe.env_id, split, difficulty, seed, settings)
-        make_task(load_task(recipe.task), instance)
-
-
 def _described(wrapper: Wrapper) -> str:
     """Its name, with the arguments of a `functools.partial` that are the same in every process."""
     if not isinstance(wrapper, partial):
@@ -146,7 +177,7 @@ def _described(wrapper: Wrapper) -> str:
     return f"{_described(wrapper.func)} {arguments}"
 
 
-def _suite(name: str, given: list[str]) -> Json:
+def _suite(name: str, given: list[str]) -> Suite:
     if name not in SUITES:
         raise ValueError(f"There is no suite {name!r}. The suites are: {', '.join(SUITES)}")
     if clashes := [each for each in given if each not in _NO_EFFECT_ON_SCORES]:

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import logging
 import threading
-from collections.abc import Callable, Coroutine, Mapping, Sequence
+from collections.abc import Callable, Coroutine, Iterable, Mapping, Sequence
 from concurrent.futures import Future
 from typing import Any, Self, TypeVar
 
@@ -12,16 +12,19 @@ from gymnasium.error import ResetNeeded
 from ray.exceptions import RayError
 
 from stripe_gym.agent import Env
-from stripe_gym.env import Info, lost, whole_number
+from stripe_gym.env import Info, whole_number
 from stripe_gym.errors import InfraError
 from stripe_gym.host.forks import OwningProcess
-from stripe_gym.registry import task_of
+from stripe_gym.registry import env_ids, task_of
 from stripe_gym.rollout.dispatch import ATTEMPTS
 from stripe_gym.rollout.recipe import Recipe, Wrapper
+from stripe_gym.rollout.rewards_paid import RewardsPaid
 from stripe_gym.rollout.vector import Transition, step_in_slot
 from stripe_gym.rollout.workers import WorkerLost, Workers
 from stripe_gym.snapshot import Snapshot
-from stripe_gym.tools import choose_tools
+from stripe_gym.task import load_task
+from stripe_gym.task.production import production_tools
+from stripe_gym.tools import PRODUCTION_TOOLS, TOOLS, choose_tools
 
 T = TypeVar("T")
 
@@ -48,7 +51,8 @@ class EpisodePool:
         self.size = whole_number("size", size, range(1, MAX_SIZE + 1))
         if workers is not None:
             workers = whole_number("workers", workers, range(1, MAX_SIZE + 1))
-        self.tools = [tool.spec() for tool in choose_tools(arguments.get("tools")).values()]
+        self._tools = choose_tools(arguments.get("tools"), PRODUCTION_TOOLS)
+        self.tools = self.tools_for([])  # Those that every env has.
         self._arguments = arguments
         self._wrappers = tuple(env_wrappers)
         # Lowest first, because neighbouring slots are on different actors.
@@ -57,6 +61,13 @@ class EpisodePool:
             self._free.put_nowait(slot)
         self._workers = Workers(workers, self.size, actor_options)
         self._loop = _Loop()
+
+    def tools_for(self, envs: str | Iterable[str]) -> list[Info]:
+        """The tools that any of these envs has. `envs` may be or hold "all"."""
+        names = [envs] if isinstance(envs, str) else list(envs)
+        classes = [load_task(task_of(env)) for env in (env_ids() if "all" in names else names)]
+        had = set(TOOLS).union(*map(production_tools, classes))
+        return [tool.spec() for name, tool in self._tools.items() if name in had]
 
     async def open(self, env: str, seed: int, **arguments: Any) -> "PooledEpisode":
         """Starts an episode, once there is room. `await pool.open(**row)` takes a `tasks()` row."""
@@ -84,7 +95,8 @@ class EpisodePool:
     async def _open(
         self, env: str, seed: int, arguments: Info, options: Info | None
     ) -> "PooledEpisode":
-        recipe = Recipe(env, task_of(env), self._arguments | arguments, self._wrappers)
+        task, own = task_of(env), {"tools": [tool["name"] for tool in self.tools_for(env)]}
+        recipe = Recipe(env, task, self._arguments | own | arguments, self._wrappers)
         episode = PooledEpisode(self, recipe)
         try:
             await self._loop.run(episode._open(seed, options))
@@ -100,6 +112,9 @@ class PooledEpisode:
     def __init__(self, pool: EpisodePool, recipe: Recipe) -> None:
         self.observation: Any = None
         self.info: Info = {}
+        chosen = choose_tools(recipe.arguments["tools"], production_tools(load_task(recipe.task)))
+        self.tools = [tool.spec() for tool in chosen.values()]
+        self._paid = RewardsPaid()
         self._pool = pool
         self._recipe = recipe
         self._slot: int | None = None
@@ -149,8 +164,9 @@ class PooledEpisode:
             # ResetNeeded: another episode met the loss first, and this is the new worker's answer.
             except (WorkerLost, ResetNeeded):
                 _log.warning("Seed %d was lost with its worker.", self.info["seed"])
-                transition = (self.observation, 0.0, False, True, lost(self.info))
-            self.observation, _, terminated, truncated, self.info = transition
+                transition = (self.observation, *self._paid.lost(self.info))
+            self.observation, reward, terminated, truncated, self.info = transition
+            self._paid.add(reward, self.info)
             if terminated or truncated:
                 await self._release()
             return transition

@@ -1,7 +1,7 @@
 """How to build an env in another process."""
 
 import uuid
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +9,7 @@ from gymnasium.wrappers import TimeLimit
 
 from stripe_gym.agent import Env
 from stripe_gym.env import StripeEnv
+from stripe_gym.errors import InfraError
 from stripe_gym.instance import Setting
 from stripe_gym.task import load_task
 from stripe_gym.task.settings import checked_settings
@@ -36,10 +37,18 @@ class Recipe:
         time_limit = arguments.pop("max_episode_steps", None)
         env: Env = StripeEnv(self.env_id, self.task, **arguments)
         if time_limit not in (None, -1):  # As `gym.make` does.
-            env = TimeLimit(env, time_limit)
+            env = _RestorableTimeLimit(env, time_limit)
         for wrapper in self.wrappers:
             env = wrapper(env)
         return env
+
+
+class _RestorableTimeLimit(TimeLimit[Any, Any]):
+    def saved(self) -> dict[str, Any]:
+        return {"steps": self._elapsed_steps}
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        self._elapsed_steps = saved["steps"]
 
 
 class Slots:
@@ -47,6 +56,7 @@ class Slots:
 
     def __init__(self) -> None:
         self._envs: dict[int, tuple[str, Env]] = {}
+        self._stages: dict[int, Iterator[Any]] = {}
 
     def apply(
         self, slot: int, recipe: Recipe, function: Callable[..., Any], *arguments: Any
@@ -57,10 +67,23 @@ class Slots:
             self._envs[slot] = (recipe.key, recipe.make())
         return function(self._envs[slot][1], *arguments)
 
+    def first_stage(
+        self, slot: int, recipe: Recipe, generator: Callable[..., Iterator[Any]], *arguments: Any
+    ) -> Any:
+        """As `apply`, up to what `generator` first yields. It waits there for `next_stage`."""
+        self._stages[slot] = self.apply(slot, recipe, generator, *arguments)
+        return self.next_stage(slot)
+
+    def next_stage(self, slot: int) -> Any:
+        if slot not in self._stages:
+            raise InfraError("Its worker was replaced.")
+        return next(self._stages[slot])
+
     def close(self) -> None:
         for slot in list(self._envs):
             self._clear(slot)
 
     def _clear(self, slot: int) -> None:
+        self._stages.pop(slot, None)
         if slot in self._envs:
             self._envs.pop(slot)[1].close()

@@ -13,9 +13,10 @@ from gymnasium.vector.utils import batch_space, concatenate, create_empty_array,
 from numpy.typing import NDArray
 
 from stripe_gym.agent import Env
-from stripe_gym.env import Info, lost, whole_number
+from stripe_gym.env import Info, whole_number
 from stripe_gym.registry import task_of
 from stripe_gym.rollout.recipe import Recipe, Wrapper
+from stripe_gym.rollout.rewards_paid import RewardsPaid
 from stripe_gym.rollout.workers import Call, WorkerLost, Workers
 
 Transition = tuple[Any, float, bool, bool, Info]
@@ -57,6 +58,7 @@ class RayVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
         self._last: dict[int, Transition] = {}
+        self._paid: dict[int, RewardsPaid] = {}
         self._workers = Workers(workers, self.num_envs, actor_options)
         self.closed = False
 
@@ -84,6 +86,8 @@ class RayVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
                 self._last[index] = self._call(index, _reset, seeds[index], options).result()
             except ValueError as error:  # Ray prints a traceback for each that is left unread.
                 refusals.append(error)
+                continue
+            self._paid[index] = RewardsPaid()
         if refusals:
             raise refusals[0]
         return self._observations(), self._infos(chosen)
@@ -103,6 +107,7 @@ class RayVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
                 calls[index] = self._call(index, step_in_slot, action)
             elif self.autoreset_mode is AutoresetMode.NEXT_STEP:
                 calls[index] = self._call(index, _reset, None, None)
+                self._paid[index] = RewardsPaid()
             else:
                 self._last[index] = (observation, 0.0, terminated, truncated, {})
         for index, call in calls.items():
@@ -112,7 +117,8 @@ class RayVectorEnv(VectorEnv[Any, Any, NDArray[Any]]):
             except (WorkerLost, ResetNeeded) as error:
                 _log.warning("Env %d ends as an infra_error. %s", index, error)
                 observation, *_, info = self._last[index]
-                self._last[index] = (observation, 0.0, False, True, lost(info))
+                self._last[index] = (observation, *self._paid[index].lost(info))
+            self._paid[index].add(self._last[index][1], self._last[index][4])
         everyone = range(self.num_envs)
         rewards, terminations, truncations = (
             np.array([self._last[index][column] for index in everyone]) for column in (1, 2, 3)

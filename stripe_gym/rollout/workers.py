@@ -76,6 +76,10 @@ class Workers:
         self, slot: int, recipe: Recipe, function: Callable[..., Any], *arguments: Any
     ) -> Call:
         """Starts `function(env, *arguments)` on the slot's env, which is built if need be."""
+        return self.send(slot, "apply", recipe, function, *arguments)
+
+    def send(self, slot: int, method: str, *arguments: Any) -> Call:
+        """Starts a method of `Slots`, for this slot."""
         self.owner.require()
         index = slot % len(self._actors)
         actor = self._actors[index]
@@ -85,7 +89,7 @@ class Workers:
                 ray.kill(actor)
                 self._actors[index] = self._start()
 
-        return Call(actor.apply.remote(slot, recipe, function, *arguments), replace)
+        return Call(getattr(actor, method).remote(slot, *arguments), replace)
 
     def close(self, wait: bool = True) -> None:
         """Without `wait`, running episodes are cut off. Their sandboxes die with the actors."""

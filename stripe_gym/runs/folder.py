@@ -87,8 +87,8 @@ class RunFolder:
             if self._results.exists():
                 raise RunError(f"{self._results} is not from a run. Choose another folder.")
             self.replace_settings(wanted)
-        elif not self.results():  # It stopped at once, perhaps because of a setting.
-            self.replace_settings(wanted)
+        elif not self.results() and not any(self.path.glob("checkpoints/*.zip")):
+            self.replace_settings(wanted)  # It stopped at once, perhaps because of a setting.
         found = self.settings()
         changed = [each for n in wanted for each in _differences(n, found.get(n), wanted[n])]
         if changed:
@@ -106,6 +106,18 @@ class RunFolder:
             file.write(_line(result))
             file.flush()
             os.fsync(file.fileno())
+        self.remove_checkpoint(EpisodeKey.of(result))
+
+    def checkpoint(self, key: EpisodeKey) -> bytes | None:
+        """`Checkpoint.to_bytes()`, for an unfinished episode that has deployed."""
+        path = self._checkpoint(key)
+        return path.read_bytes() if path.exists() else None
+
+    def replace_checkpoint(self, key: EpisodeKey, checkpoint: bytes) -> None:
+        write_whole(self._checkpoint(key), checkpoint)
+
+    def remove_checkpoint(self, key: EpisodeKey) -> None:
+        self._checkpoint(key).unlink(missing_ok=True)
 
     def replace_settings(self, settings: Json) -> None:
         write_whole(self.path / "run.json", json.dumps(settings, indent=2).encode() + b"\n")
@@ -115,6 +127,9 @@ class RunFolder:
 
     def replace_trajectory(self, result: Json, trajectory: Json) -> None:
         write_whole(self._file("trajectories", result, "json"), json.dumps(trajectory).encode())
+
+    def _checkpoint(self, key: EpisodeKey) -> Path:
+        return self.path / "checkpoints" / f"{key}.zip"
 
     def _file(self, kind: str, result: Json, suffix: str) -> Path:
         return self.path / kind / f"{EpisodeKey.of(result)}.{suffix}"

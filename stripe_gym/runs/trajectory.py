@@ -4,7 +4,7 @@ import contextlib
 import difflib
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from typing import Any
 
@@ -12,6 +12,7 @@ from stripe_gym.agent import Env
 from stripe_gym.episode import observation_text
 from stripe_gym.snapshot import Link, Snapshot
 from stripe_gym.task import Observation
+from stripe_gym.task.protocol import HasNonCode
 from stripe_gym.text import clip, valid_text
 
 Json = dict[str, Any]
@@ -57,6 +58,24 @@ class Recorder:
         self._steps.append(_Step(action, shown, float(reward), info["milestones"], by_agent))
         self.info = dict(info)
 
+    def end_unpaid(self, ending: Json) -> None:
+        """For an infrastructure error between steps. The last one takes the return back to 0."""
+        self.info |= ending
+        if self._steps:
+            *before, last = self._steps
+            self._steps[-1] = replace(last, reward=0.0 - sum(step.reward for step in before))
+
+    def saved(self) -> Json:
+        steps = [
+            vars(step) | {"action": json_object(step.action) or str(step.action)}
+            for step in self._steps
+        ]
+        return {"task": self._task, "steps": steps, "info": self.info}
+
+    def restore(self, saved: Json) -> None:
+        self._task, self.info = saved["task"], saved["info"]
+        self._steps = [_Step(**step) for step in saved["steps"]]
+
     def to_atif(
         self, agent: str, settings: Json | None = None, messages: Sequence[Json] | None = None
     ) -> Json:
@@ -81,9 +100,13 @@ class Recorder:
                 "format": FORMAT_VERSION,
                 **ending,
                 "return": sum(step.reward for step in self._steps),
-                "diff": diff(self._env.get_wrapper_attr("task").files, state) if state else "",
+                "diff": self._diff(state) if state else "",
             },
         }
+
+    def _diff(self, state: Snapshot) -> str:
+        task = self._env.get_wrapper_attr("task")
+        return diff(task.files, state, task.not_code if isinstance(task, HasNonCode) else ())
 
     def _turns(self, messages: Sequence[Json] | None) -> Iterator[Json]:
         # Calls meet their results by order, since some servers give every call the same id.
@@ -188,11 +211,12 @@ def _is_shallow(value: object, levels: int) -> bool:
     return levels > 0 and all(_is_shallow(each, levels - 1) for each in inner)
 
 
-def diff(starter: Mapping[str, str], state: Snapshot) -> str:
-    """What the agent did to the workspace, as a unified diff."""
+def diff(starter: Mapping[str, str], state: Snapshot, data_folders: Sequence[str] = ()) -> str:
+    """What the agent did to the workspace outside `data_folders`, as a unified diff."""
+    data = tuple(f"{folder}/" for folder in data_folders)
     final = {str(path): _as_text(content) for path, content in state.files().items()}
     lines: list[str] = []
-    for path in sorted({*starter, *final}):
+    for path in sorted(each for each in {*starter, *final} if not each.startswith(data)):
         before, after = starter.get(path, "").splitlines(), final.get(path, "").splitlines()
         lines += difflib.unified_diff(before, after, f"a/{path}", f"b/{path}", lineterm="")
     return valid_text(clip("\n".join(lines), _MAX_DIFF_CHARACTERS))

@@ -76,6 +76,12 @@ class HasNonCode(Protocol):
 
 
 @runtime_checkable
+class HasPreparation(Protocol):
+    def prepare(self) -> None:
+        """Builds and caches what its reset needs, such as a history. Its constructor must not."""
+
+
+@runtime_checkable
 class HasPackages(Protocol):
     """If they differ between instances, the class lists every set in `all_packages`."""
 

@@ -194,6 +194,7 @@ _PRODUCTION_TABLE = (
         "Ship /workspace to production, and end this round. A month of business runs on it.",
         {},
         lambda episode: episode.deploy,
+        max_characters=100_000,  # It answers with the next round's task, which is shown whole.
     ),
 )
 PRODUCTION_TOOLS = {tool.name: tool for tool in _PRODUCTION_TABLE}

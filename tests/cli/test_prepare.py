@@ -7,8 +7,10 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
 from stripe_gym import docs
+from stripe_gym.cli import app
 from stripe_gym.host.cache import cache_dir
 from stripe_gym.sandbox import toolchain
 
@@ -59,13 +61,34 @@ def test_it_is_moved_and_serves_episodes():
         assert played.stdout.count("1.000") == len(ENVS), played.stdout + played.stderr
 
 
-def test_it_builds_every_set_of_the_chosen_envs_alone(tmp_path):
+@pytest.fixture
+def cache(tmp_path):
+    """It has what every `prepare` builds."""
     docs.prepare()
     (cache := tmp_path / "cache").mkdir()
     for built in (toolchain.root_file_system(), *cache_dir().glob("docs-*")):
         (cache / built.name).symlink_to(built)
     for spared in ("portable-bubblewrap", "portable-chromium"):
         (cache / spared).mkdir()
+    return cache
+
+
+def test_it_plays_the_histories_of_the_named_episodes_alone(cache, rounds_env, monkeypatch):
+    monkeypatch.setenv("STRIPE_GYM_CACHE", str(cache))
+
+    def prepare(options):
+        done = CliRunner().invoke(app, f"prepare --env {rounds_env} {options}")
+        return done, sorted(each.name for each in cache.glob("history-*"))
+
+    for options, status in (("", 0), ("--rounds 99", 2), ("--suite quick", 2), ("--seeds 3", 2)):
+        done, played = prepare(options)
+        assert (done.exit_code, played) == (status, []), done.output
+    done, played = prepare("--env StripeCheckoutGym-v0 --seeds 3:5 --split test --rounds 2")
+    assert played == ["history-test-3-2", "history-test-4-2"]
+    assert "Episode 2 of 2: Rounds-v0, seed 4" in done.output
+
+
+def test_it_builds_every_set_of_the_chosen_envs_alone(cache):
     arguments = ["prepare", "--cache", cache, "--env", "Fixed-v0", "--env", "Varying-v0"]
     subprocess.run([sys.executable, "-c", WITH_THREE_ENVS, *arguments], check=True)
     built = sorted(each.name for each in cache.glob("packages-*/python/*.dist-info"))

@@ -172,7 +172,7 @@ def test_tasks_refuses_bad_arguments(bad, reason):
 
 
 def test_trl_finds_the_tools_and_nothing_else(pool):
-    rollout = environment_factory(pool)()
+    rollout = environment_factory(pool, ENV)()
     public = {name for name in dir(rollout) if not name.startswith("_")}
     assert public == {"reset", "get_reward", *(tool["name"] for tool in pool.tools)}
     for tool in pool.tools:

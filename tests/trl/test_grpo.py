@@ -20,7 +20,7 @@ CALL = {"name": "bash", "arguments": {"command": "echo answer=$((6 * 7))"}}
 
 
 def trl_tools():
-    rollout = environment_factory(SimpleNamespace(tools=SPECS))()
+    rollout = environment_factory(SimpleNamespace(tools_for=lambda envs: SPECS))()
     return [getattr(rollout, name) for name in sorted(TOOLS)]
 
 
