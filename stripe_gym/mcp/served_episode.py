@@ -29,6 +29,7 @@ class ServedEpisode:
         self._env = env
         seen, info = env.reset(seed=seed)
         self.task = observation_text(seen)
+        self._round = ""  # A client that shortens its history may have lost it.
         self.tools: list[Json] = env.get_wrapper_attr("tools")
         self._recorder = Recorder(env, seen, info)
         self._calls: queue.SimpleQueue[tuple[Action, Future[Reply]] | None] = queue.SimpleQueue()
@@ -42,7 +43,7 @@ class ServedEpisode:
 
     def show_task(self) -> Reply:
         self._completed_a_call = True
-        return Reply(self.task, failed=False)
+        return Reply(self.task + self._round, failed=False)
 
     def ask(self, action: Action) -> Future[Reply]:
         """Calls are taken in order, even one that the client gives up on."""
@@ -100,5 +101,7 @@ class ServedEpisode:
     def _step(self, action: Action, by_agent: bool) -> Reply:
         seen, reward, terminated, truncated, info = self._env.step(action)
         self._recorder.record(action, seen, float(reward), info, by_agent)
+        if seen["task"]:
+            self._round = f"\n\nYour last deploy answered:\n{seen['task']}"
         ending = f"\n{_OVER}" if terminated or truncated else ""
         return Reply(observation_text(seen) + ending, failed=bool(seen["error"]))

@@ -122,7 +122,7 @@ def test_an_mcp_client_that_leaves_keeps_what_it_deployed(env):
         replies = [served.ask(action).result() for action in SOLUTION[:2]]
         served.leave()
     ending = playing.result().trajectory["extra"]
-    assert replies[1].text == "Round 2 of 3."
+    assert replies[1].text == served.show_task().text.splitlines()[-1] == "Round 2 of 3."
     assert (ending["score"], ending["return"]) == pytest.approx((1 / 3, 1 / 3))
 
 
