@@ -52,7 +52,6 @@ class Session:
     def __init__(self, installation: Installation, live: Live, workspace: bytes) -> None:
         self.g = grader_for(installation, Snapshot(installation.instance, "", workspace, 0))
         self.books, self._live = Books.from_bytes(live.stored_books), live
-        self._kind: type[Traffic[Any]] = installation.product.module("traffic").TRAFFIC
 
     def install(self) -> str:
         """This and `start` return the problem, if there is one."""
@@ -72,7 +71,9 @@ class Session:
         return self.g.attempt(self.g.settle)
 
     def traffic(self, plan: Plan | None = None) -> Traffic[Any]:
-        return self._kind(self.g, self.books, plan or Plan(0, ()))
+        plan = plan or Plan(0, ())
+        kind: type[Traffic[Any]] = self.g.installation.product.module(plan.module).TRAFFIC
+        return kind(self.g, self.books, plan)
 
     def dues(self) -> Amounts:
         return self.traffic().dues()
@@ -81,6 +82,7 @@ class Session:
         traffic = self.traffic(plan)
         month = traffic.play(support.cases(traffic) if plan.support else ())
         self.g.outside(Account.forget_events)
+        traffic.close_month()
         self.g.outside(Account.forget_requests)
         return month
 

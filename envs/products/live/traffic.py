@@ -46,6 +46,7 @@ class Plan(NamedTuple):
     times: int = 0
     withheld: Collection[str] = ()  # Habits that nobody has yet.
     support: float = 0  # The share of last month's open cases that support takes up.
+    module: str = "traffic"  # The product's module whose `TRAFFIC` plays it.
 
 
 class Complaint(NamedTuple):
@@ -78,6 +79,9 @@ class Traffic(Generic[G]):
 
     def close_day(self) -> None:
         """It owes what time alone has brought today. The app has settled, at 22:00."""
+
+    def close_month(self) -> None:
+        """What happens after the last delivery. Its events wait for the next deploy."""
 
     def paid(self) -> Counter[str]:
         """By `Holder.key`. A product adds what stands for money, such as a customer's balance."""
