@@ -80,14 +80,15 @@ def test_a_vector_env_takes_back_only_the_lost_episodes_rewards():
     assert returns.tolist() == pytest.approx([0, 1 / 3])
 
 
-def test_an_episode_outlives_a_dead_worker_in_every_round(tmp_path):
+@pytest.mark.parametrize("rounds", [1, pytest.param(3, marks=pytest.mark.acceptance)])
+def test_an_episode_outlives_a_dead_worker_in_every_round(tmp_path, rounds):
     def mortal(env):
         agent = oracle(env)
         act = agent.act
 
         def dying(seen):
             mark = tmp_path / seen["task"]
-            if seen["task"] != "Round 1 of 3." and not mark.exists():
+            if not seen["task"].startswith("Round 1") and not mark.exists():
                 mark.touch()
                 os.kill(os.getpid(), signal.SIGKILL)
             return act(seen)
@@ -97,7 +98,7 @@ def test_an_episode_outlives_a_dead_worker_in_every_round(tmp_path):
             print(env.unwrapped._episode.steps, file=starts)
         return agent
 
-    done = evaluate(ENV, mortal, seeds=[0], workers=1, out=tmp_path / "run")
-    assert (tmp_path / "starts").read_text().split() == ["0", "2", "4", "6"]
-    assert (done.scores.item(), done.steps.item()) == (1, 7)
+    done = evaluate(ENV, mortal, seeds=[0], workers=1, out=tmp_path / "run", rounds=rounds)
+    assert (tmp_path / "starts").read_text().split() == ["0", "2", "4", "6"][: rounds + 1]
+    assert (done.scores.item(), done.steps.item()) == (1, 2 * rounds + 1)
     assert done.trajectories[0]["extra"]["return"] == pytest.approx(1)
