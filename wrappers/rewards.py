@@ -37,14 +37,14 @@ class Addition(gymnasium.Wrapper[Any, Any, Any, Any]):
 
     _component: str
     _paid = 0.0
-    _given: dict[str, bool]  # The milestones, at reset.
+    _first: Info
 
     def _total(self, info: Info) -> float:
         raise NotImplementedError
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:
         seen, info = self.env.reset(seed=seed, options=options)
-        self._given = dict(info["milestones"])
+        self._first = dict(info)
         self._paid = self._total(info)  # A fork is not charged again for the steps before it.
         return seen, self._with_component(info, 0.0)
 
@@ -55,10 +55,10 @@ class Addition(gymnasium.Wrapper[Any, Any, Any, Any]):
         return seen, float(reward) + due, terminated, truncated, self._with_component(info, due)
 
     def saved(self) -> Info:
-        return {"paid": self._paid, "given": self._given}
+        return {"paid": self._paid, "first": self._first}
 
     def restore(self, saved: Info) -> None:
-        self._paid, self._given = saved["paid"], saved["given"]
+        self._paid, self._first = saved["paid"], saved["first"]
 
     def _with_component(self, info: Info, amount: float) -> Info:
         components = info["reward_components"]
@@ -96,7 +96,7 @@ class MilestoneBonus(Addition, RecordConstructorArgs):
     def _total(self, info: Info) -> float:
         if info.get("success"):
             return self._bonus
-        to_reach = [name for name, given in self._given.items() if not given]
+        to_reach = [name for name, given in self._first["milestones"].items() if not given]
         reached = [name for name in to_reach if info["milestones"][name]]
         return self._bonus * (len(reached) / max(len(to_reach), 1))
 
