@@ -14,7 +14,11 @@ from stripe_gym.snapshot import Snapshot
 
 CODE, MONTH, NAMED, UNNAMED = 0.2, 0.1, 0.1, 0.6  # Shares of the score.
 
-_MONTH = "a further month of business goes right"
+MONTH_GOES_RIGHT = "a further month of business goes right"
+
+
+def not_deployed(problem: str) -> Grade:
+    return Grade([Check("the app can be deployed", 1, False, problem)])
 
 
 def grade(
@@ -22,7 +26,7 @@ def grade(
 ) -> Grade:
     with session(installation, stored_live(snapshot.production), snapshot.workspace) as running:
         if problem := running.start():
-            return Grade([Check("the app can be deployed", 1, False, problem)])
+            return not_deployed(problem)
         unsettled = running.catch_up()
         repairs = Repairs.of(running)
         short = [key for key, due in repairs.before.items() if due > 0]
@@ -35,7 +39,7 @@ def grade(
     whole = {key: repairs.is_whole(key, later) for key in short}
     checks = [
         *sharing(CODE, verdict.asked.values()),
-        Check(_MONTH, MONTH, not problem, problem),
+        Check(MONTH_GOES_RIGHT, MONTH, not problem, problem),
         *sharing(NAMED, [check for key, check in whole.items() if key in named]),
         *sharing(UNNAMED, [check for key, check in whole.items() if key not in named]),
     ]

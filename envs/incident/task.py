@@ -1,34 +1,27 @@
-"""Draws an incident's causes, and the tickets about it."""
+"""Draws what an episode is about: an incident's causes, or a planned change."""
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, ClassVar
 
-from stripe_gym.envs.incident import grader
+from stripe_gym.envs.incident import planned
+from stripe_gym.envs.incident.case import Case, Level
+from stripe_gym.envs.incident.faults import Faults
+from stripe_gym.envs.incident.repricing import Repricing
+from stripe_gym.envs.incident.upgrade import Upgrade
 from stripe_gym.envs.products.installation import Installation
-from stripe_gym.envs.products.live.books import Holder
 from stripe_gym.envs.products.live.causes import draw_causes
 from stripe_gym.envs.products.live.production import ProductInProduction, stored_live
 from stripe_gym.envs.products.live.task import LiveTask
-from stripe_gym.envs.products.live.traffic import Plan
-from stripe_gym.envs.products.task import level_of, product_of
+from stripe_gym.envs.products.product import PRODUCTS
+from stripe_gym.envs.products.task import level_of, product_of, products_for
 from stripe_gym.grading import Grade
 from stripe_gym.instance import Instance
 from stripe_gym.snapshot import Snapshot
 
 _FEATURES_LEFT_OUT = 2
-_FURTHER_PAYMENTS = 40
-
-
-class Level(NamedTuple):
-    months: int
-    payments: int  # In each.
-    causes: int
-    reported: int  # The causes that someone has written about.
-    support: float
-    steps: int
-    reading: float = 0
-
+_CHANGES: dict[str, type[Repricing | Upgrade]] = {"repricing": Repricing, "upgrade": Upgrade}
+_PLANNED_SHARE, _FIRST_PLANNED_LEVEL, _FIRST_PLANNED_SEED = 0.2, 4, 6
 
 LEVELS = {
     1: Level(1, 20, 1, 1, 0, 40),
@@ -44,6 +37,22 @@ LEVELS = {
 }
 
 
+def kind_of(instance: Instance) -> str:
+    products, kind = [e.name for e in products_for(instance)], instance.settings.get("kind")
+    if kind in _CHANGES and planned.PRODUCT not in products:
+        raise ValueError(f"kind={kind!r} needs the product {planned.PRODUCT}, not {products[0]}.")
+    if kind:
+        return str(kind)
+    may_be_planned = (
+        product_of(instance).name == planned.PRODUCT
+        and level_of(instance) >= _FIRST_PLANNED_LEVEL
+        and instance.seed >= _FIRST_PLANNED_SEED
+    )
+    # One product has all the planned changes, so it makes up for the others' seeds.
+    rng, share = instance.random("kind"), _PLANNED_SHARE * len(products)
+    return rng.choice(list(_CHANGES)) if may_be_planned and rng.random() < share else Faults.kind
+
+
 class IncidentTask(LiveTask):
     """Find why a live product has left people short of money, mend it, and make each whole once.
 
@@ -52,54 +61,41 @@ class IncidentTask(LiveTask):
     and writes notes. The agent rehearses on a staging copy, and changes the live database and
     account with `run_in_production`.
 
+    From level 4, about one seed in five is a planned change to the subscription service instead:
+    a price rise for its live subscriptions, or an API upgrade with payments and old events in
+    flight. `kind` chooses `faults`, `repricing` or `upgrade`, and `info` has it.
+
     The grader deploys the code, reconciles every customer and seller to the cent, and runs a
     further month. See [production](../production.md).
     """
 
+    settings: ClassVar[Mapping[str, Any]] = {**LiveTask.settings, "kind": (Faults.kind, *_CHANGES)}
+
     def __init__(self, instance: Instance) -> None:
-        product, number = product_of(instance), level_of(instance)
+        kind, number = kind_of(instance), level_of(instance)
+        product = PRODUCTS[planned.PRODUCT] if kind in _CHANGES else product_of(instance)
         level, rng = LEVELS[number], instance.random(f"causes at level {number}")
         features = [each.name for each in product.features_of(instance.split)]
         sound = Installation.draw(
             instance, product, rng.sample(features, len(features) - _FEATURES_LEFT_OUT)
         )
-        self.causes = draw_causes(sound, level.causes, rng)
-        faulty, habits = (
-            sound.with_faults([c.fault for c in self.causes]),
-            [c.habit for c in self.causes],
+        self.case: Case = (
+            _CHANGES[kind](sound, level)
+            if kind in _CHANGES
+            else Faults(sound, level, draw_causes(sound, level.causes, rng))
         )
-        plan = Plan(
-            level.payments, sound.company.built, habits, 6 // level.months + 1, (), level.support
-        )
-        super().__init__(faulty, faulty, [plan] * level.months)
-        self.further_month = Plan(_FURTHER_PAYMENTS, plan.features, habits, 2)
-        file = self.causes[0].fault.paths[0] if number == 1 else ""
-        self.describe(level.steps, level.reading, months=level.months, file=file)
+        super().__init__(self.case.installation, self.case.past, self.case.plans)
+        self.info["kind"] = kind
+        self.describe(level.steps, level.reading)
 
     @cached_property
-    def letters(self) -> dict[str, str]:
-        """By the holder who wrote. Under a fifth of those who are short write."""
-        live, month, _ = self.history
-        short = [key for key, due in live.books.dues.items() if due > 0]
-        rng = self.installation.instance.random("letters")
-        letters = {}
-        for cause in self.causes[: LEVELS[self.level].reported]:
-            theirs = [k for k in short if cause.habit in month.habits.get(Holder.read(k).party, ())]
-            for key in rng.sample(theirs, min(len(theirs), 1)):
-                letters[key] = self.letter(live.books, key, cause.complaint)
-        return letters
-
-    @property
-    def last_months_gap(self) -> str:
-        """What the people who are short lost in it, in the company's currency."""
-        company, (live, _, before) = self.installation.company, self.history
-        at_home = (key for key in live.books.dues if Holder.read(key).currency == company.currency)
-        gap = sum(max(live.books.dues[key] - before.get(key, 0), 0) for key in at_home)
-        return company.money(gap) if gap else ""
+    def text(self) -> str:
+        self._context |= self.case.wording(self)
+        return super().text
 
     def open_production(self, stored: Mapping[str, bytes]) -> ProductInProduction:
         live = stored_live(stored) if stored else self.history.live
         return ProductInProduction(self.installation, live)
 
     def grade(self, snapshot: Snapshot) -> Grade:
-        return grader.grade(self.installation, snapshot, self.further_month, self.letters)
+        return self.case.grade(self, snapshot)
