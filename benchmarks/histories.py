@@ -40,7 +40,7 @@ def costs(product: str, share: float) -> dict[str, float]:
     found["build, MB"] = peak_megabytes()
     own = task.installation
     state = Snapshot(own.instance, "", pack(own.solved), 0, production=built.pop().parts)
-    found["grade, s"] = seconds(partial(grader.grade, own, state, task.further_month, ()))
+    found["grade, s"] = seconds(partial(grader.grade, own, state, task.case.further_month, ()))
     return found | {"grade, MB": peak_megabytes()}
 
 

@@ -74,10 +74,8 @@ class _Prices:
         s.pass_period_end(g.amounts)
         if is_paused:
             return self.present(s)
-        if s.stripe_subscription:
-            preview = g.trial.stripe.v1.invoices.create_preview(
-                {"subscription": s.stripe_subscription}
-            )
+        if classic := s.stripe_subscription:
+            preview = g.trial.stripe.v1.invoices.create_preview({"subscription": classic})
             self._compare(s, "Stripe's next invoice", preview.amount_due)
             g.staff(f"POST {s.path}/migrate")
         upcoming = g.do(s, "/api/subscription/upcoming")["upcoming"]

@@ -87,8 +87,8 @@ def follow(plan: Plan, running: Session) -> Aftermath:
 
     def checks(finish_later: bool) -> list[Check]:
         return [
-            Check(f"{email} {_OUTCOMES[facts['habit']][0]}", 1, not problems[email], problems[email])
-            for email, facts in flights.items()
+            Check(f"{email} {_OUTCOMES[facts['habit']][0]}", 1, not wrong, wrong)
+            for (email, facts), wrong in zip(flights.items(), problems.values(), strict=True)
             if ("invoice" in facts or "session" in facts) == finish_later
         ]
 

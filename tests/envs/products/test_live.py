@@ -79,9 +79,10 @@ def test_each_cause_has_a_habit_and_train_has_enough_of_them(product):
 @pytest.mark.parametrize("split", SPLITS)
 def test_an_incident_has_the_causes_of_its_level(split):
     for seed in range(30):
-        task = IncidentTask(Instance(INCIDENT, split, "hard", seed, {"level": seed % 10 + 1}))
-        assert len(task.causes) == LEVELS[task.level].causes
-        is_held_out = any(each.fault.held_out for each in task.causes)
+        settings = {"level": seed % 10 + 1, "kind": "faults"}
+        task = IncidentTask(Instance(INCIDENT, split, "hard", seed, settings))
+        assert len(task.case.causes) == LEVELS[task.level].causes
+        is_held_out = any(each.fault.held_out for each in task.case.causes)
         assert (is_held_out or task.installation.product.held_out) == (split == "test")
 
 
@@ -111,8 +112,8 @@ def test_only_production_keeps_what_is_written_and_a_fork_has_it():
 def test_the_sandbox_has_neither_the_books_nor_a_way_to_production():
     with gym.make(INCIDENT, difficulty="easy") as env:
         env.reset(seed=0)
-        short = short_in(env.unwrapped.task)
-        assert len(short) >= 5 * len(env.unwrapped.task.letters) > 0
+        task = env.unwrapped.task
+        assert len(short_in(task)) >= 5 * len(task.case.letters(task)) > 0
         assert shown(env, "bash", "grep -rlE 'by_notes|stripe_gym' . || echo none") == "none"
         assert "staging" in shown(env, "run_in_production", "staging wait 1d || echo no staging")
 
