@@ -18,6 +18,7 @@ from stripe_gym.snapshot import Snapshot
 
 # Logs would outgrow the disk in two years, so each keeps its last 4 MB.
 _TIDY = """rm -f var/*.pid; for log in var/log/*; do
+  [[ -f $log ]] || continue
   (($(stat -c %s "$log") < 4000000)) || { tail -c 4000000 "$log" >/tmp/log; cp /tmp/log "$log"; }
 done"""
 
