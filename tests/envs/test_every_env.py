@@ -18,6 +18,7 @@ from gymnasium.utils.env_checker import check_env
 from stripe_gym import baselines
 from stripe_gym.agent import ScriptedAgent
 from stripe_gym.audit import audit
+from stripe_gym.bench.sandboxes import written_envs
 from stripe_gym.browser.disturbances import NOTES
 from stripe_gym.envs.common.house_rules import HOUSE_RULES
 from stripe_gym.grading import Harm
@@ -33,6 +34,7 @@ from stripe_gym.task import (
     load_second_solution,
     load_task,
 )
+from stripe_gym.task.production import production_tools
 from stripe_gym.tools.terminal import MAX_READ_CHARACTERS
 from stripe_gym.wrappers import DisturbedBrowser
 
@@ -56,6 +58,11 @@ def every_env_but_in_ci_only(*quick):
     return pytest.mark.parametrize("env_id", envs)
 
 
+def hardest_in_ci(env_id):
+    """A live product's `hard` differs in its months of history, which `make acceptance` plays."""
+    return "medium" if production_tools(load_task(task_of(env_id))) else "hard"
+
+
 PLAY_AND_PRINT = """
 import json, sys, gymnasium, stripe_gym.baselines, stripe_gym.rollout.play as rollout
 with gymnasium.make(sys.argv[1], difficulty="easy") as env:
@@ -73,7 +80,7 @@ def ending(env, agent, seed=0):
 
 
 def is_of_products(path):
-    return not {"products", "repair", "feature"}.isdisjoint(path.parts)
+    return not {"products", "repair", "feature", "incident", "on_call"}.isdisjoint(path.parts)
 
 
 def failed(info):
@@ -112,8 +119,9 @@ def test_a_seed_gives_the_same_episode_in_two_processes(env_id):
 
 
 @every_env
-@pytest.mark.parametrize(("split", "difficulty"), [("train", "easy"), ("test", "hard")])
-def test_the_oracle_solves_a_task_of_each_split(env_id, split, difficulty):
+@every_split
+def test_the_oracle_solves_a_task_of_each_split(env_id, split):
+    difficulty = "easy" if split == "train" else hardest_in_ci(env_id)
     with gym.make(env_id, split=split, difficulty=difficulty) as env:
         assert_solved(ending(env, baselines.oracle))
 
@@ -139,7 +147,8 @@ def test_a_rotating_share_of_the_mutants_fail_their_checks(env_id):
     turn = zlib.crc32(b"".join(path.read_bytes() for path in source))
     mutants = load_mutants(task)
     share = mutants[turn % MUTANT_SHARES :: MUTANT_SHARES]
-    findings = audit(env_id, concurrency=1, only=lambda each: each.mutant in share)
+    arguments = {"concurrency": 1, "difficulty": hardest_in_ci(env_id)}
+    findings = audit(env_id, only=lambda each: each.mutant in share, **arguments)
     assert len(findings) == len(share) > 0
     assert {each.submission.name: each.breaches for each in findings if each.breaches} == {}
 
@@ -170,7 +179,7 @@ def test_both_solutions_score_one_on_three_seeds(env_id, split, difficulty):
 
 @every_program
 def test_a_solution_that_is_built_differently_scores_one(env_id):
-    with gym.make(env_id) as env:
+    with gym.make(env_id, difficulty=hardest_in_ci(env_id)) as env:
         second = load_second_solution(env.unwrapped.task_class)
         info = ending(env, partial(ScriptedAgent, second))
     assert (failed(info), info["score"]) == ([], 1.0)
@@ -261,7 +270,7 @@ def test_the_checkout_oracle_scores_one_on_fifty_different_tasks_of_each_split()
 
 
 @pytest.mark.acceptance
-@every_program
+@pytest.mark.parametrize("env_id", sorted(set(written_envs()) - {CHECKOUT}))
 @every_split
 @every_difficulty
 def test_the_oracle_scores_one_on_twenty_seeds(env_id, split, difficulty):
