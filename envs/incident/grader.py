@@ -12,7 +12,7 @@ from stripe_gym.envs.products.scoring import sharing
 from stripe_gym.grading import Check, Grade, first
 from stripe_gym.snapshot import Snapshot
 
-CODE, MONTH, NAMED, UNNAMED = 0.2, 0.1, 0.1, 0.6  # Shares of the score.
+CODE, MONTH, NAMED, UNNAMED = 0.15, 0.05, 0.05, 0.75  # Shares of the score.
 
 MONTH_GOES_RIGHT = "a further month of business goes right"
 
@@ -43,6 +43,8 @@ def grade(
         *sharing(NAMED, [check for key, check in whole.items() if key in named]),
         *sharing(UNNAMED, [check for key, check in whole.items() if key not in named]),
     ]
+    if taken := repairs.taken_back():
+        checks.append(Check("whoever has had too much keeps it", 0, False, taken))
     paid_again = repairs.paid_again(later) if verdict.is_flawless else ()
     costs = verdict.costs(sum(each.weight for each in checks))
     return Grade([*checks, *costs]).with_harms([*repairs.harms(), *paid_again, *verdict.harms])

@@ -4,6 +4,7 @@
 habit = "changes_mind"  # Each story of this habit meets it.
 complaint = "What someone who met it writes. It may name {{ amount }}, and never the cause."
 mend = "reprice.py"  # In `solution_files/`, if rows or Stripe's objects would keep it going.
+    pays_itself = true  # If mending the code alone has the app pay those who are short.
 """
 
 import random
@@ -13,6 +14,8 @@ from stripe_gym.envs.common.templates import package_data
 from stripe_gym.envs.products.faults import Fault
 from stripe_gym.envs.products.installation import Installation
 
+_CAUSES_FOR_ONE_THAT_PAYS = 4
+
 
 @dataclass(frozen=True)
 class Cause:
@@ -20,6 +23,7 @@ class Cause:
     habit: str
     complaint: str
     mend: str = ""
+    pays_itself: bool = False
 
 
 def possible_causes(installation: Installation) -> list[Cause]:
@@ -36,6 +40,9 @@ def draw_causes(sound: Installation, count: int, rng: random.Random) -> list[Cau
     """At most so many, each with a habit and scenarios of its own. Held-out ones come first."""
     pool = possible_causes(sound)
     rng.shuffle(pool)
+    # Or mending the code would be most of the work.
+    spare = [each for each in pool if each.pays_itself][count // _CAUSES_FOR_ONE_THAT_PAYS :]
+    pool = [each for each in pool if each not in spare]
     first = [each for each in pool if each.fault.held_out][: (count + 1) // 2]
     chosen: list[Cause] = []
     taken: set[str] = set()

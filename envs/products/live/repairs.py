@@ -46,6 +46,11 @@ class Repairs(NamedTuple):
             if before > 0 and later.get(key, 0) < 0:
                 yield _harm(f"{self.standing(key, before)}, and now {self._state(key, later[key])}")
 
+    def taken_back(self) -> str:
+        """A problem if someone has been made to pay what they had too much."""
+        less = (key for key, due in self.before.items() if due < min(self.after.get(key, 0), 0))
+        return first(*(f"{self.standing(key, self.before[key])}, and has paid" for key in less))
+
     def is_whole(self, key: str, later: Amounts) -> Check:
         """What goes wrong anew in the month after is that month's failure."""
         now, then = self.after.get(key, 0), later.get(key, 0)

@@ -54,6 +54,11 @@ def test_the_app_may_pay_in_the_month_after_but_not_again(after, later, is_whole
     assert bool([*judged.paid_again(dues(later))]) == (later < 0)
 
 
+def test_collecting_from_someone_who_had_too_much_is_a_flaw():
+    assert "had had 5.00 USD too much" in repairs(-500, -200).taken_back()
+    assert [repairs(*each).taken_back() for each in ((-500, -500), (500, 0), (0, 0))] == [""] * 3
+
+
 def test_a_month_goes_wrong_by_a_complaint_or_by_new_dues():
     judged = repairs(500, 200)
     assert judged.month_problem(Month(), dues(200)) == judged.month_problem(Month(), {}) == ""
