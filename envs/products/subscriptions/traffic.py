@@ -6,7 +6,7 @@ from stripe_gym.envs.products.subscriptions.traffic_verbs import Desk
 
 class SubscriptionsTraffic(Desk):
     habits = (*traffic_usual.HABITS, *traffic_rare.HABITS, *traffic_classic.HABITS)
-    pace = 0.65  # Renewals make up the rest.
+    pace = 0.55  # Renewals make up the rest.
 
     def open_month(self) -> None:
         if not self.books.months:
