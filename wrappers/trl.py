@@ -20,10 +20,10 @@ _PYTHON_TYPES = {"string": str, "integer": int, "number": float, "boolean": bool
 _OVER = "The episode is over. Make no more tool calls."
 
 
-def environment_factory(pool: EpisodePool, envs: str | Iterable[str] = "all") -> Callable[[], Any]:
+def environment_factory(pool: EpisodePool, envs: str | Iterable[str] = ()) -> Callable[[], Any]:
     """For a dataset with the columns of `tasks()`. The caller closes the pool after training.
 
-    TRL shows every rollout the same tools, so they are those that any of `envs` has.
+    TRL shows every rollout the same tools, so name the `envs` that have some of their own.
     """
     tools = {tool["name"]: _as_method(tool) for tool in pool.tools_for(envs)}
     # TRL logs the reward under the class's name.

@@ -60,8 +60,8 @@ def test_each_episode_has_its_envs_tools_and_a_lost_one_returns_nothing(pool):
 
 def test_trl_can_deploy_and_refuses_an_env_whose_tools_it_lacks(pool):
     with pytest.raises(ValueError, match="Rounds-v0 needs run_in_production"):
-        environment_factory(pool, [PLAIN])().reset(ENV, 0)
-    rollout = environment_factory(pool)()
+        environment_factory(pool)().reset(ENV, 0)
+    rollout = environment_factory(pool, [PLAIN, ENV])()
     assert rollout.reset(ENV, 0, rounds=2) == "Round 1 of 2."
     asyncio.run(rollout.write_file(path="answer", content="1"))
     assert asyncio.run(rollout.deploy()) == "Round 2 of 2."
