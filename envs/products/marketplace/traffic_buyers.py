@@ -140,15 +140,6 @@ def has_a_refund_bounce_later(t: Market) -> Story:
         t.g.do(t.g.staff, f"POST /api/staff/refunds/{refund}/retry")
 
 
-def cancels_after_a_discount(t: Market) -> Story:
-    """The order has no fee, so all of it comes back however the Dashboard's refund is counted."""
-    order, amount = t.by_telephone(t.draft(t.buyer(), _listing(t))), 50 * t.rng.randint(2, 12)
-    t.refund_in_dashboard({"id": order.payment}, amount)
-    t.sales.refund(order.parcel.id, amount)
-    yield 1
-    t.cancel(order.parcel)
-
-
 def has_goods_recalled_on_the_way(t: Market) -> Story:
     g, other = t.g, _listing(t)
     piece = t.new_listing(other.seller, shipping=0)
@@ -202,7 +193,6 @@ HABITS = [
         has_a_refund_bounce_later,
         TO_ARRIVE + 3,
     ),
-    Habit("cancels_after_a_discount", "cancelling an order", 1, cancels_after_a_discount, 1),
     Habit(
         "has_goods_recalled_on_the_way",
         "recalling a listing",
