@@ -59,6 +59,7 @@ class Line:
     companys_discount: int = 0
     returned: int = 0
     id: str = ""
+    commission_as_sold: int | None = None  # An old line's, from before today's rounding and cap.
 
     @property
     def goods(self) -> int:
@@ -78,6 +79,8 @@ class Line:
 
     @property
     def commission(self) -> int:
+        if self.commission_as_sold is not None:
+            return self.commission_as_sold
         exact = exact_percent(self.proceeds, self.commission_percent)
         rounds_down = "commission_rounds_down" in self.company.rules
         whole = math.floor(exact) if rounds_down else nearest(exact)

@@ -43,12 +43,13 @@ def _listing(seller: Seller, fact: Json) -> Listing:
 
 
 def old_parcel(g: MarketGrader, name: str) -> Parcel:
-    """Its amounts, but for the commission and the order's total, are as they were sold."""
+    """Its amounts, but for the order's total, are as they were sold."""
     sale = g.facts["old_orders"][name]
     order = Order(g.company, old_buyer(g, sale["buyer"]), sale["currency"], sale["rate"])
     order.add(_listing(old_seller(g, sale["seller"]), sale["listing"]), sale["quantity"])
     order.id, order.payment, parcel = sale["id"], sale["charge"], order.parcel
     parcel.id, parcel.lines[0].id = sale["parcel"], sale["line"]
+    parcel.lines[0].commission_as_sold = sale["commission"]
     parcel.shipped_at, parcel.delivered_at = sale["shipped_at"], sale["delivered_at"] or 0
     return parcel
 
