@@ -40,6 +40,7 @@ def write_solution(task: ProductTask) -> Play:
     yield from (call("read_file", path=path) for path in old[:3])
     if task.level == 1:
         yield from (call("edit_file", **edit._asdict()) for _, edit in _edits(task))
+        yield from write_files({p: text for p, text in task.changes.items() if p not in old})
     else:
         yield from write_files(task.changes)
 

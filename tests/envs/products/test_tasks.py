@@ -14,6 +14,7 @@ from stripe_gym.envs.common.steps import write_files
 from stripe_gym.envs.feature.task import FeatureTask
 from stripe_gym.envs.products.product import PRODUCTS, application_code
 from stripe_gym.envs.products.scoring import asked_for
+from stripe_gym.envs.products.solving import write_solution
 from stripe_gym.envs.repair.task import LEVELS, RepairTask
 from stripe_gym.instance import SPLITS, Instance
 from stripe_gym.rollout.play import play
@@ -123,3 +124,17 @@ def test_another_seeds_solved_code_fails_even_under_these_settings(env_id, produ
 
     with gym.make(env_id, split="test", product=product, max_steps=1000) as env:
         assert not ending(env, paste)["success"]
+
+
+@every_split
+def test_the_edits_of_a_level_one_solution_give_the_right_code(split):
+    for seed in range(15):
+        task = drawn(FEATURE, split, seed, level=1)
+        files = dict(task.files)
+        for action in write_solution(task):
+            given = action["arguments"]
+            if "content" in given:
+                files[given["path"]] = given["content"]
+            elif "old" in given:
+                files[given["path"]] = files[given["path"]].replace(given["old"], given["new"])
+        assert files == {**task.files, **task.changes}
