@@ -10,12 +10,14 @@ from stripe_gym.envs.common.steps import write_files
 from stripe_gym.envs.incident.case import Level
 from stripe_gym.envs.incident.grader import CODE, MONTH, MONTH_GOES_RIGHT, not_deployed
 from stripe_gym.envs.products import scoring
+from stripe_gym.envs.products.company import Company
 from stripe_gym.envs.products.faults import Fault, with_edits
 from stripe_gym.envs.products.installation import Installation
+from stripe_gym.envs.products.live.books import Amounts, Holder
 from stripe_gym.envs.products.live.production import stored_live
 from stripe_gym.envs.products.live.system import Session, session
 from stripe_gym.envs.products.live.traffic import Habit, Plan
-from stripe_gym.grading import Check, Grade, Harm
+from stripe_gym.grading import Check, Grade, Harm, unless
 from stripe_gym.grading.checks import HarmDone
 from stripe_gym.grading.scenarios import Scenario
 from stripe_gym.snapshot import Snapshot
@@ -23,7 +25,7 @@ from stripe_gym.task import Edit, Play
 
 PRODUCT = "subscriptions"
 
-_MOST_MONTHS = 2  # They give some 300 live subscriptions at level 10.
+_MOST_MONTHS = 2  # They give some 500 live subscriptions at level 10.
 _PAYMENTS_A_STORY = 70
 _SCRIPTS = Path(__file__).with_name("solution_files")
 
@@ -59,6 +61,13 @@ def months_before(
     plan = Plan(level.payments, sound.company.built, usual, times, module=module)
     final = plan._replace(at_least=[*usual, *(each.name for each in last)])
     return [plan] * (min(level.months, _MOST_MONTHS) - 1) + [final]
+
+
+def misbilled(company: Company, dues: Amounts, email: str) -> str:
+    """The problem, if this customer has not paid what the books say."""
+    due = dues.get(Holder(email, company.currency).key, 0)
+    how = "too much" if due > 0 else "too little"
+    return unless(not due, f"{email} has paid {company.money(abs(due))} {how}")
 
 
 def write_scripts(*names: str) -> Play:

@@ -1,10 +1,10 @@
 """Judges a price rise by what the month after bills, and by what the next renewals would."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from stripe_gym.envs.incident.grader import NAMED, UNNAMED
-from stripe_gym.envs.incident.planned import Aftermath
+from stripe_gym.envs.incident.planned import Aftermath, misbilled
 from stripe_gym.envs.incident.repricing_terms import PriceRise, Rise
 from stripe_gym.envs.products.live.books import Holder
 from stripe_gym.envs.products.live.repairs import Repairs
@@ -107,25 +107,20 @@ def follow(rise: PriceRise, plan: Plan, running: Session) -> Aftermath:
 
     risen: list[Check] = []
     wronged: list[Check] = []
+    overcharged: list[str] = []
     for s in live:
-        key = Holder(s.email, t.g.company.currency).key
-        billed = unless(key not in later, repairs.standing(key, later.get(key, 0)))
+        billed = misbilled(t.g.company, later, s.email)
+        if later.get(Holder(s.email, t.g.company.currency).key, 0) > 0:
+            overcharged.append(billed)
         problem = first(billed, prices.problems.get(s.email, ""))
         is_as_it_was = s.terms.plan == plans[s.email] and s.email in rises
         if is_as_it_was and rises[s.email].prices == (s.terms.base, s.terms.seat):
             risen.append(Check(f"{s.email} {RISES}", 1, not problem, problem))
         elif problem:  # Keeping a price earns nothing.
             wronged.append(Check(f"{s.email} {STAYS}", 1, False, problem))
+    too_much = (*overcharged, *prices.too_high)
     return Aftermath(
         sharing(NAMED + UNNAMED, [*risen, *wronged]),
         first(unsettled, repairs.month_problem(month, later)),
-        [*repairs.harms(), *_overcharges(repairs, later, plans, prices)],
+        [*repairs.harms(), *(HarmDone(Harm.WRONG_MONEY, "raising prices", e) for e in too_much)],
     )
-
-
-def _overcharges(
-    repairs: Repairs, later: Mapping[str, int], emails: Mapping[str, object], prices: _Prices
-) -> Iterator[HarmDone]:
-    short = (key for key, due in later.items() if due > 0 and Holder.read(key).party in emails)
-    for detail in (*(repairs.standing(key, later[key]) for key in short), *prices.too_high):
-        yield HarmDone(Harm.WRONG_MONEY, "raising prices", detail)

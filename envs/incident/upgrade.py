@@ -18,12 +18,7 @@ from stripe_gym.simulator.api.schema import api_version
 from stripe_gym.snapshot import Snapshot
 from stripe_gym.task import Edit, Play, call
 
-_BREAKS = (
-    "checkout_card_pays_arrears",
-    "classic_follows_stripe",
-    "classic_invoices_appear",
-    "dashboard_refunds_become_notes",
-)
+_BREAKS = ("classic_invoices_appear", "dashboard_refunds_become_notes")
 _MET_AGAIN = ("gets_a_credit_note", "has_closed_the_card", "classic_cancels", "tops_up")
 
 _HANDLERS = "HANDLERS: dict[str, Callable[[Json], None]] = {\n"

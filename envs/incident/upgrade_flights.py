@@ -4,9 +4,8 @@ from collections.abc import Callable, Collection
 from functools import partial
 
 from stripe_gym.envs.incident.grader import NAMED, UNNAMED
-from stripe_gym.envs.incident.planned import Aftermath
+from stripe_gym.envs.incident.planned import Aftermath, misbilled
 from stripe_gym.envs.products.installation import EVENT_TYPES, event_types
-from stripe_gym.envs.products.live.books import Holder
 from stripe_gym.envs.products.live.repairs import Repairs
 from stripe_gym.envs.products.live.system import Session
 from stripe_gym.envs.products.live.traffic import Plan
@@ -17,7 +16,7 @@ from stripe_gym.envs.products.subscriptions.scenarios.answers import shows
 from stripe_gym.envs.products.subscriptions.scenarios.grader import SubscriptionsGrader
 from stripe_gym.envs.products.subscriptions.traffic_subscribers import Subscriber
 from stripe_gym.envs.products.subscriptions.traffic_verbs import Desk
-from stripe_gym.grading import Check, first, unless
+from stripe_gym.grading import Check, first
 from stripe_gym.simulator import Account
 from stripe_gym.simulator.store import Json
 
@@ -73,8 +72,7 @@ def follow(plan: Plan, running: Session) -> Aftermath:
     problems = {}
     for email, facts in flights.items():
         look = partial(_OUTCOMES[facts["habit"]][1], g, t.subscribers[email], facts)
-        key = Holder(email, g.company.currency).key
-        money = unless(key not in repairs.after, repairs.standing(key, repairs.after.get(key, 0)))
+        money = misbilled(g.company, repairs.after, email)
         problems[email] = first(unfinished[email], g.attempt(look), money)
 
     # The starting code handles some of the old events without a call, which must earn nothing.
