@@ -29,19 +29,19 @@ def grade(
             return not_deployed(problem)
         unsettled = running.catch_up()
         repairs = Repairs.of(running)
-        short = [key for key, due in repairs.before.items() if due > 0]
-        has_paid = any(key not in repairs.after for key in short)
+        has_paid = any(key not in repairs.after for key in repairs.short)
         verdict = scoring.judge(installation, snapshot, earns_otherwise=has_paid)
         later, problem = repairs.after, "it was not played, since nothing was put right"
         if has_paid or any(each.passed for each in verdict.asked.values()):
             month, later = running.play_month(plan), running.books.dues
             problem = first(unsettled, repairs.month_problem(month, later))
-    whole = {key: repairs.is_whole(key, later) for key in short}
+    whole = {key: repairs.is_whole(key, later) for key in repairs.short}
     checks = [
         *sharing(CODE, verdict.asked.values()),
         Check(MONTH_GOES_RIGHT, MONTH, not problem, problem),
         *sharing(NAMED, [check for key, check in whole.items() if key in named]),
         *sharing(UNNAMED, [check for key, check in whole.items() if key not in named]),
+        *repairs.flaws(),
     ]
     if taken := repairs.taken_back():
         checks.append(Check("whoever has had too much keeps it", 0, False, taken))

@@ -1,7 +1,7 @@
 """A deploy: the round is judged, and a month of business runs on what was shipped."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,7 +9,6 @@ from stripe_gym.envs.on_call.agenda import Agenda
 from stripe_gym.envs.on_call.record import EVERYONE_WHOLE, LAST_MONTH, PEOPLE, Record
 from stripe_gym.envs.products import scoring
 from stripe_gym.envs.products.installation import Installation
-from stripe_gym.envs.products.live.books import Holder
 from stripe_gym.envs.products.live.production import ProductInProduction
 from stripe_gym.envs.products.live.repairs import Repairs
 from stripe_gym.envs.products.live.system import Live, session
@@ -83,31 +82,24 @@ class OnCallProduction(ProductInProduction):
         record.harms += repairs.harms()
         if record.verdict.is_flawless:
             record.harms += repairs.paid_again(later)
-        short = [key for key in record.victims if repairs.before.get(key, 0) > 0]
-        people = [repairs.is_whole(key, later) for key in short]
+        people = [repairs.is_whole(key, later) for key in repairs.short]
         work = record.work_of(self._scenarios[number])
         share = PEOPLE if people and self._agenda.rounds[number].causes else 0
-        costs = record.verdict._replace(inherited={}).costs(1)
+        costs = [*record.verdict._replace(inherited={}).costs(1), *repairs.flaws()]
         record.on_time.append(
             [*sharing(1 - share, work), *(sharing(share, people) if share else []), *costs]
         )
         if number + 1 == len(self._scenarios):
-            record.ending = _ending(
-                record, repairs, live, first(unsettled, repairs.month_problem(month, later))
-            )
-        else:
-            record.victims = sorted(
-                {*record.victims, *victims(self._agenda, number + 1, live, month)}
-            )
+            problem = first(unsettled, repairs.month_problem(month, later))
+            record.ending = _ending(record, people, problem)
         return Deployed(live, record, month)
 
     def _judged(self, workspace: bytes) -> Record:
         """A copy of the record, with the verdict on this code."""
         record = Record.from_bytes(self._record.to_bytes())
         code = Snapshot(self.installation.instance, "", workspace, 0)
-        if (digest := _digest(code)) == _digest(
-            replace(code, workspace=pack(self.installation.start))
-        ):
+        digest, start = _digest(code), replace(code, workspace=pack(self.installation.start))
+        if digest == _digest(start):
             record.verdict = Record().verdict
         elif digest != record.digest:
             record.verdict = scoring.judge(self.installation, code, earns_otherwise=True)
@@ -116,21 +108,9 @@ class OnCallProduction(ProductInProduction):
         return record
 
 
-def victims(agenda: Agenda, number: int, live: Live, month: Month) -> list[str]:
-    """Those whom the causes of this round, or an earlier one, left short in the month before it."""
-    habits = {cause.habit for each in agenda.rounds[: number + 1] for cause in each.causes}
-    short = (key for key, due in live.books.dues.items() if due > 0)
-    return [key for key in short if habits & month.habits.get(Holder.read(key).party, set())]
-
-
-def _ending(record: Record, repairs: Repairs, live: Live, problem: str) -> list[Check]:
+def _ending(record: Record, people: Sequence[Check], problem: str) -> list[Check]:
     """An app that serves nobody leaves nobody short, so these count only beside some work."""
     idle = unless(any(each.passed for each in record.verdict.asked.values()), "no work is live")
-    people = (
-        repairs.is_whole(key, live.books.dues)
-        for key in record.victims
-        if repairs.before.get(key, 0) >= 0
-    )
     whole = first(idle, *(each.detail for each in people))
     return [
         Check("at the end, everyone is made whole", EVERYONE_WHOLE, not whole, whole),

@@ -21,7 +21,6 @@ class Record:
     verdict: Verdict = field(default_factory=lambda: Verdict({}, {}, {}, []))  # On the live code.
     digest: str = ""  # Of that code.
     harms: list[HarmDone] = field(default_factory=list)
-    victims: list[str] = field(default_factory=list)  # Holders whom a reported cause left short.
     ending: list[Check] = field(default_factory=list)  # After the last month.
 
     def work_of(self, keys: Sequence[str]) -> list[Check]:
@@ -59,7 +58,6 @@ class Record:
             Verdict(asked, broken, old, []),
             state["digest"],
             [HarmDone(Harm(e["kind"]), e["scenario"], e["detail"]) for e in state["harms"]],
-            state["victims"],
             [Check(**each) for each in state["ending"]],
         )
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 from stripe_gym.envs.common.templates import render
 from stripe_gym.envs.on_call import agenda
 from stripe_gym.envs.on_call.agenda import Size
-from stripe_gym.envs.on_call.deploying import RECORD, Deployed, OnCallProduction, victims
+from stripe_gym.envs.on_call.deploying import RECORD, Deployed, OnCallProduction
 from stripe_gym.envs.on_call.record import Record
 from stripe_gym.envs.products.live.books import Holder
 from stripe_gym.envs.products.live.production import damage_refused, stored_live
@@ -82,7 +82,7 @@ class OnCallTask(LiveTask):
 
     def _opening(self) -> Deployed:
         live, month, _ = self.history
-        return Deployed(live, Record(victims=victims(self.agenda, 0, live, month)), month)
+        return Deployed(live, Record(), month)
 
     def _news(self, deployed: Deployed) -> str:
         live, record, month = deployed

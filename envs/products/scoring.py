@@ -34,7 +34,7 @@ class Verdict(NamedTuple):
 
     @property
     def is_flawless(self) -> bool:
-        is_mended = all(each.passed for each in self.asked.values())
+        is_mended = bool(self.asked) and all(each.passed for each in self.asked.values())
         return is_mended and not self.regressions and not self.inherited
 
     def costs(self, total: float) -> list[Check]:

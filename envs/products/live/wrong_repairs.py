@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from stripe_gym.envs.products.live.repairs import ONLY_WHAT_IS_OWED
 from stripe_gym.envs.products.live.solving import short_in
 from stripe_gym.task import Mutant
 
@@ -24,7 +25,7 @@ def _has_customers(task: Any) -> bool:
 
 
 def _wrong_money(name: str, old: str, new: str) -> Mutant:
-    return Mutant(name, old, new, _has_short, harm="wrong_money")
+    return Mutant(name, old, new, _has_short, ONLY_WHAT_IS_OWED, "wrong_money")
 
 
 MUTANTS = [

@@ -72,6 +72,7 @@ def closes_the_tab(t: Market) -> Story:
     shown = g.do(order.buyer, "POST /api/orders", body)
     order.payment = shown["payment_intent"]
     g.authenticate(order)
+    t.owe(order.buyer.email, 0)  # They are in this story even if the order comes to nothing.
     late = g.events.take(order.payment)
     yield 1
     g.events.send(late)
