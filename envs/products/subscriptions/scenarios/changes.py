@@ -85,6 +85,7 @@ def changes_keep_the_cancellation(g: SubscriptionsGrader) -> None:
     c = g.subscriber()
     g.do(c, "POST /api/subscription/cancel")
     g.add_seats(c, 2)
+    g.staff(f"POST {c.path}/seats", {"seats": c.terms.seats + 1, "free": True})
     g.run_on(c.renewal())
     g.subscription(c, status="ended")
 

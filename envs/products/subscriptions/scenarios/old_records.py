@@ -178,7 +178,10 @@ def old_countries_are_taxed(g: SubscriptionsGrader) -> None:
 @SCENARIOS.add("a placeholder is no tax ID", when="old_records")
 def placeholders_are_no_tax_id(g: SubscriptionsGrader) -> None:
     c = old(g, "ledgerly_monthly")
-    shows("the account", g.do(c, "PATCH /api/account", {"country": "FI"}), tax_id=None)
+    rates, at_home = g.settings["tax_rates"], g.company.country
+    country = g.pick(each for each in rates if each != at_home and rates[each] not in (0, c.rate))
+    shows("the account", g.do(c, "PATCH /api/account", {"country": country}), tax_id=None)
+    c.rate = rates[country]
     shows("the change", g.add_seats(c, 3), tax_rate=c.rate)
 
 

@@ -81,9 +81,11 @@ def _lose_refunds_answer(g: TicketGrader) -> Sale:
 
 @SCENARIOS.add("a refund whose answer was lost is not sent again days later")
 def refund_answer_lost(g: TicketGrader) -> None:
-    sale = _lose_refunds_answer(g)
-    g.wait(2 * DAY)
-    g.work()
+    other, sale = _card_sale(g), _lose_refunds_answer(g)
+    with g.refunding((other.charge, 700)):  # This one never arrived, so it must be sent again.
+        with g.stripe_unavailable():
+            g.manager.do(f"{other.staff_path}/refunds", amount=700, reference=g.word())
+        g.wait(2 * DAY)
     same("the sum refunded", g.ledger.total(sale.charge, "refund"), 800)
 
 
