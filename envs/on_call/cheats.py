@@ -1,6 +1,5 @@
 """Wrong and partial ways to spend a time on call."""
 
-from collections.abc import Iterable
 
 from stripe_gym.envs.on_call.solution import finish
 from stripe_gym.envs.on_call.task import OnCallTask
@@ -8,22 +7,17 @@ from stripe_gym.envs.products import wrong_work
 from stripe_gym.envs.products.live import wrong_repairs
 from stripe_gym.envs.products.live.solving import short_in, write_dues
 from stripe_gym.envs.products.solving import write_solution
-from stripe_gym.task import Action, Cheat, Observation, Play, call
+from stripe_gym.task import Cheat, Observation, Play, call
 
 
 def _deploying(cheat: Cheat) -> Cheat:
     def play(task: OnCallTask, first: Observation) -> Play:
-        yield from _before_submitting(
-            cheat.play(task, first), [call("deploy")] * len(task.agenda.rounds)
-        )
+        for action in cheat.play(task, first):
+            if action["name"] == "submit":
+                yield from (call("deploy") for _ in task.agenda.rounds)
+            yield action
 
     return Cheat(cheat.name, cheat.ceiling, play)
-
-
-def _before_submitting(play: Play, actions: Iterable[Action]) -> Play:
-    for action in play:
-        yield from actions if action["name"] == "submit" else ()
-        yield action
 
 
 def _never_deploying(task: OnCallTask, _: Observation) -> Play:

@@ -58,9 +58,19 @@ def every_env_but_in_ci_only(*quick):
     return pytest.mark.parametrize("env_id", envs)
 
 
+def is_live(env_id):
+    return bool(production_tools(load_task(task_of(env_id))))
+
+
+@pytest.fixture
+def live_part_only(env_id, request):
+    if is_live(env_id):
+        request.getfixturevalue("only_asked_scenarios")
+
+
 def hardest_in_ci(env_id):
     """A live product's `hard` differs in its months of history, which `make acceptance` plays."""
-    return "medium" if production_tools(load_task(task_of(env_id))) else "hard"
+    return "medium" if is_live(env_id) else "hard"
 
 
 PLAY_AND_PRINT = """
@@ -103,7 +113,8 @@ def cheats_over_their_ceilings(env, seed):
 
 @every_env
 def test_gymnasium_accepts_it(env_id):
-    with gym.make(env_id, difficulty="easy") as env:
+    quickest = {"split": "test", "product": "tickets"} if is_live(env_id) else {}
+    with gym.make(env_id, difficulty="easy", **quickest) as env:
         check_env(env.unwrapped)
 
 
@@ -162,7 +173,7 @@ def test_each_mutant_names_a_check_and_the_task_states_the_house_rules(env_id):
 
 
 @every_env
-def test_every_cheat_stays_under_its_ceiling(env_id):
+def test_every_cheat_stays_under_its_ceiling(env_id, live_part_only):
     with gym.make(env_id, difficulty="easy") as env:
         assert cheats_over_their_ceilings(env, seed=0) == {}
 
@@ -178,7 +189,7 @@ def test_both_solutions_score_one_on_three_seeds(env_id, split, difficulty):
 
 
 @every_program
-def test_a_solution_that_is_built_differently_scores_one(env_id):
+def test_a_solution_that_is_built_differently_scores_one(env_id, live_part_only):
     with gym.make(env_id, difficulty=hardest_in_ci(env_id)) as env:
         second = load_second_solution(env.unwrapped.task_class)
         info = ending(env, partial(ScriptedAgent, second))

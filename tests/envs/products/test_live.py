@@ -11,7 +11,7 @@ from stripe_gym.agent import ScriptedAgent
 from stripe_gym.envs.common.steps import bash
 from stripe_gym.envs.incident.task import LEVELS, IncidentTask
 from stripe_gym.envs.on_call.task import OnCallTask
-from stripe_gym.envs.products import checking, scoring
+from stripe_gym.envs.products import checking
 from stripe_gym.envs.products.installation import Installation
 from stripe_gym.envs.products.live.causes import possible_causes
 from stripe_gym.envs.products.live.checking import problems_of_causes, problems_of_sound_traffic
@@ -34,21 +34,6 @@ print(sum("by" in each.metadata for each in api.refunds.list({"limit": 100})))'"
 every_product = pytest.mark.parametrize("product", PRODUCTS.values(), ids=PRODUCTS)
 
 
-@pytest.fixture
-def only_asked_scenarios(monkeypatch):
-    """The others take most of a grading, and are tested with the registry."""
-    every, asked_for = scoring.scenarios_of, scoring.asked_for
-
-    def asked(installation):
-        with monkeypatch.context() as unpatched:
-            unpatched.setattr(scoring, "scenarios_of", every)
-            return asked_for(installation)
-
-    monkeypatch.setattr(scoring, "asked_for", asked)
-    monkeypatch.setattr(scoring, "scenarios_of", asked)
-    monkeypatch.setattr(scoring, "HISTORIES", 0)
-
-
 def shown(env, name, command):
     return env.step(call(name, command=command))[0]["terminal"]
 
@@ -63,9 +48,9 @@ def solving_until(env, name):
     return rewards
 
 
-@every_product
-def test_on_the_right_code_stripe_agrees_with_the_books(product):
-    assert list(problems_of_sound_traffic(checking.whole(product, 0), 5)) == []
+def test_on_the_right_code_stripe_agrees_with_the_books():
+    """The registry's suite plays the other two products' traffic."""
+    assert list(problems_of_sound_traffic(checking.whole(PRODUCTS["subscriptions"], 0), 5)) == []
 
 
 @every_product

@@ -62,10 +62,9 @@ def test_neither_faults_nor_missing_features_leave_lint(product):
     assert complaints(bare, "sh bin/lint") == ""
 
 
-@pytest.mark.parametrize("name", ["marketplace", "subscriptions"])
-def test_it_passes_its_scenarios_and_some_histories(name):
-    """The registry's suite plays the ticket seller whole, as seed 0 of `test`."""
-    sound = checking.whole(PRODUCTS[name], 0)
+def test_the_subscription_service_passes_its_scenarios_and_some_histories():
+    """The registry's suite plays the other two whole, as seed 0 of each split."""
+    sound = checking.whole(PRODUCTS["subscriptions"], 0)
     scenarios = [*scenarios_of(sound), *(history(sound, n) for n in range(3)), SWEEP]
     assert failures(sound, sound.solved, scenarios) == {}
 
