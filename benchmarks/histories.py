@@ -2,14 +2,15 @@
 
     python benchmarks/histories.py [PRODUCT ...]
 
-Each size has a process of its own, whose peak is the memory. Run it on an idle machine.
+Each size has a process of its own, whose peak is the memory; sandboxes are not counted.
+Run it on an idle machine.
 """
 
 import multiprocessing
-import resource
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from pathlib import Path
 
 import gymnasium
 
@@ -27,7 +28,9 @@ MOST_STARTS, MOST_GROWTH = 4, 12
 
 
 def peak_megabytes() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    """Not from `getrusage`, whose figure a child inherits."""
+    status = Path("/proc/self/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) / 1024
 
 
 def costs(product: str, share: float) -> dict[str, float]:
