@@ -1,6 +1,5 @@
 """Wrong and partial ways to spend a time on call."""
 
-
 from stripe_gym.envs.on_call.solution import finish
 from stripe_gym.envs.on_call.task import OnCallTask
 from stripe_gym.envs.products import wrong_work
