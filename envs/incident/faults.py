@@ -32,11 +32,10 @@ class Faults:
     def letters(self, task: LiveTask) -> dict[str, str]:
         """By the holder who wrote. Under a fifth of those who are short write."""
         live, month, _ = task.history
-        short = [key for key, due in live.books.dues.items() if due > 0]
         rng = self.installation.instance.random("letters")
         letters = {}
         for cause in self.causes[: self.level.reported]:
-            theirs = [k for k in short if cause.habit in month.habits.get(Holder.read(k).party, ())]
+            theirs = month.short_after(cause.habit, live.books.dues)
             for key in rng.sample(theirs, min(len(theirs), 1)):
                 letters[key] = task.letter(live.books, key, cause.complaint)
         return letters

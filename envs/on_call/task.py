@@ -9,7 +9,7 @@ from stripe_gym.envs.on_call import agenda
 from stripe_gym.envs.on_call.agenda import Size
 from stripe_gym.envs.on_call.deploying import RECORD, Deployed, OnCallProduction
 from stripe_gym.envs.on_call.record import Record
-from stripe_gym.envs.products.live.books import Holder
+from stripe_gym.envs.products.live.books import short_of
 from stripe_gym.envs.products.live.production import damage_refused, stored_live
 from stripe_gym.envs.products.live.task import LiveTask
 from stripe_gym.envs.products.task import level_of, product_of
@@ -88,11 +88,11 @@ class OnCallTask(LiveTask):
         live, record, month = deployed
         number, rounds, books = len(record.on_time), self.agenda.rounds, live.books
         this = rounds[number] if number < len(rounds) else None
-        short = [key for key, due in books.dues.items() if due > 0]
+        short = list(short_of(books.dues))
         letters = {}
         for cause in this.causes[:1] if this else ():
-            theirs = (k for k in short if cause.habit in month.habits.get(Holder.read(k).party, ()))
-            letters = {key: self.letter(books, key, cause.complaint) for key in [*theirs][:1]}
+            theirs = month.short_after(cause.habit, books.dues)
+            letters = {key: self.letter(books, key, cause.complaint) for key in theirs[:1]}
         if short and not letters:
             letters[short[0]] = self.letter(books, short[0], _STILL_SHORT)
         past = zip(rounds[:number], self.agenda.scenarios(), strict=False)

@@ -34,6 +34,11 @@ class Holder(NamedTuple):
 Amounts = dict[str, int]  # By `Holder.key`.
 
 
+def short_of(dues: Amounts) -> Amounts:
+    """Those whom the company owes something."""
+    return {key: due for key, due in dues.items() if due > 0}
+
+
 @dataclass
 class Books:
     """Plain JSON, since a snapshot holds it. The agent never sees it."""

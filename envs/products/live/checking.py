@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from stripe_gym.envs.products.installation import Installation
-from stripe_gym.envs.products.live.books import Holder
+from stripe_gym.envs.products.live.books import Holder, short_of
 from stripe_gym.envs.products.live.causes import Cause
 from stripe_gym.envs.products.live.histories import played
 from stripe_gym.envs.products.live.traffic import Plan
@@ -24,5 +24,5 @@ def problems_of_causes(sound: Installation, causes: Sequence[Cause]) -> Iterator
     for cause in causes:
         plan = Plan(0, sound.company.built, [cause.habit], 2)
         history = played(sound.with_faults([cause.fault]), [plan] * 2)
-        if not any(due > 0 for due in history.live.books.dues.values()):
+        if not short_of(history.live.books.dues):
             yield f"{cause.fault.name} leaves nobody short: {history.last_month.complaints[:2]}"

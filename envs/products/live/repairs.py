@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from stripe_gym.envs.products.company import Company
-from stripe_gym.envs.products.live.books import Amounts, Holder
+from stripe_gym.envs.products.live.books import Amounts, Holder, short_of
 from stripe_gym.envs.products.live.system import Session
 from stripe_gym.envs.products.live.traffic import Month
 from stripe_gym.grading import Check, Harm, first
@@ -34,7 +34,7 @@ class Repairs(NamedTuple):
 
     @property
     def short(self) -> list[str]:
-        return [key for key, due in self.before.items() if due > 0]
+        return list(short_of(self.before))
 
     def flaws(self) -> list[Check]:
         """A check that earns nothing, and names the first harm."""

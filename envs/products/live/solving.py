@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from stripe_gym.envs.common.steps import bash, write_files
+from stripe_gym.envs.products.live.books import short_of
 from stripe_gym.envs.products.live.causes import causes_in
 from stripe_gym.envs.products.live.task import LiveTask
 from stripe_gym.task import Play, call
@@ -14,7 +15,7 @@ _SECONDS = 300
 
 
 def short_in(task: LiveTask) -> dict[str, int]:
-    return {key: due for key, due in task.history.live.books.dues.items() if due > 0}
+    return short_of(task.history.live.books.dues)
 
 
 def write_dues(task: LiveTask, dues: Mapping[str, int]) -> Play:

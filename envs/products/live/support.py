@@ -3,7 +3,7 @@
 from typing import Any
 
 from stripe_gym.envs.products.live import support_stories as stories
-from stripe_gym.envs.products.live.books import Books, Holder
+from stripe_gym.envs.products.live.books import Books, Holder, short_of
 from stripe_gym.envs.products.live.support_case import Case
 from stripe_gym.envs.products.live.support_files import monthly_files
 from stripe_gym.envs.products.live.support_parties import Directory, is_seller
@@ -19,7 +19,7 @@ def cases(t: Traffic[Any]) -> list[Story]:
     """This month's, about those who are short as it begins."""
     rng, dues = t.rng, t.dues()
     directory, known = Directory(t), {each["party"] for each in t.books.notes}
-    short = [Holder.read(key) for key, due in dues.items() if due > 0]
+    short = [Holder.read(key) for key in short_of(dues)]
     chosen = [
         h for h in short if rng.random() < t.plan.support * (_AGAIN if h.party in known else 1)
     ]

@@ -14,7 +14,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 from stripe_gym.envs.common.accounts import DAY, HOUR
 from stripe_gym.envs.common.people import Person, people
 from stripe_gym.envs.products.grader import ProductGrader
-from stripe_gym.envs.products.live.books import Amounts, Books, Holder
+from stripe_gym.envs.products.live.books import Amounts, Books, Holder, short_of
 from stripe_gym.grading.scorecard import holds
 from stripe_gym.simulator.payments import outside
 from stripe_gym.simulator.store import Json
@@ -60,6 +60,10 @@ class Month:
 
     complaints: list[Complaint] = field(default_factory=list)
     habits: dict[str, set[str]] = field(default_factory=dict)  # Those that each party was in.
+
+    def short_after(self, habit: str, dues: Amounts) -> list[str]:
+        """The holders who are short, and were in a story of this habit."""
+        return [k for k in short_of(dues) if habit in self.habits.get(Holder.read(k).party, ())]
 
 
 class Traffic(Generic[G]):
