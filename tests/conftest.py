@@ -1,10 +1,15 @@
+import hashlib
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import gymnasium as gym
 import psutil
 import pytest
+from uv import find_uv_bin
 
+from stripe_gym.host.cache import built_once
 from stripe_gym.registry import register
 from stripe_gym.task import call
 
@@ -20,11 +25,13 @@ START_RAY = (
     "tests/baselines/test_agent_option.py",
     "tests/baselines/test_readme.py",
     "tests/cli/test_commands.py",
+    "tests/episode_server/",
     "tests/production/test_on_ray.py",
     "tests/rollout/",
     "tests/test_documentation.py",
     "tests/test_forked_children.py",
     "tests/test_kills.py",
+    "tests/trainers/",
     "tests/wrappers/test_training_wrappers.py",
 )
 
@@ -117,6 +124,28 @@ def only_loopback():
         *("--unshare-user", "--uid", "0", "--gid", "0", "--cap-add", "ALL"),
         *("sh", "-ec", set_up, "sh"),
     ]
+
+
+@pytest.fixture(scope="session")
+def python_with():
+    """Returns the Python of a cached environment, for packages whose pins differ from ours.
+
+    It takes the arguments of `uv pip install`. With `--editable .` among them, it has this package.
+    """
+    root = Path(__file__).parents[1]
+
+    def python(*arguments, version=sys.executable):
+        def build(folder):
+            making = ("venv", "--relocatable", "--python", version, folder)
+            filling = ("pip", "install", "--compile-bytecode", "--python", folder, *arguments)
+            for command in (making, filling):
+                subprocess.run([find_uv_bin(), "--quiet", *command], cwd=root, check=True)
+
+        inputs = (arguments, version, root if "--editable" in arguments else None)
+        name = hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]
+        return built_once(f"test-python-{name}", build) / "bin/python"
+
+    return python
 
 
 @pytest.fixture(scope="module")
