@@ -94,7 +94,7 @@ class LLM:
 
     def __call__(self, env: Env) -> Agent:
         self._endpoint.check_address()
-        return Player(self._endpoint, env.get_wrapper_attr("tools"), self._shortens)
+        return Player(self._endpoint, env, self._shortens)
 
     def cost(self, usage: Json) -> float | None:
         """US dollars for a request with these token counts, or None if no price is known."""

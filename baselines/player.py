@@ -1,10 +1,16 @@
 """A model's side of one episode, and whose fault it is when no reply comes."""
 
+import base64
+import io
 import logging
 
+from PIL import Image
+
+from stripe_gym.agent import Env
 from stripe_gym.baselines.apis.base import ending
 from stripe_gym.baselines.endpoint import Endpoint
 from stripe_gym.baselines.failures import Failure
+from stripe_gym.browser.browser import VIEWPORT
 from stripe_gym.episode import observation
 from stripe_gym.errors import InfraError, SetupError
 from stripe_gym.runs.trajectory import CUT, FULL_CONTEXT, REFUSAL, REJECTED
@@ -28,10 +34,11 @@ class _ConversationRefused(Exception):
 
 
 class Player:
-    def __init__(self, endpoint: Endpoint, tools: list[Json], shortens: bool = False) -> None:
+    def __init__(self, endpoint: Endpoint, env: Env, shortens: bool = False) -> None:
         self._shortens = shortens
         self._endpoint = endpoint
-        self._tools = tools
+        self._env = env
+        self._tools: list[Json] = env.get_wrapper_attr("tools")
         self._max_tokens: int = endpoint.options["max_tokens"]
         self._conversation: Conversation | None = None
         self.messages: list[Json] = []
@@ -39,6 +46,8 @@ class Player:
     def act(self, observation: Observation) -> Action | str | None:
         if self._conversation:
             self._conversation.add_result(observation)
+            if observation["browser"] and (picture := self._env.get_wrapper_attr("screenshot")):
+                self.messages[-1]["screenshot"] = picture
         else:
             self._conversation = Conversation(observation)
             self.messages = self._conversation.messages
@@ -111,6 +120,8 @@ class Player:
         harmless.add_reply(self._send(harmless.messages, retry))
         while harmless.waiting:
             harmless.add_result(observation(terminal="OK"))  # The call is not run.
+        if any("screenshot" in message for message in self.messages):
+            harmless.messages[-1]["screenshot"] = _blank_picture()  # The model may take none.
         if not harmless.stopped:
             self._send(harmless.messages, retry)
 
@@ -147,6 +158,11 @@ class Player:
         if note := self._shortens and shortening_note(messages, keeps_reasoning):
             messages.append(note)
         return bool(note)
+
+
+def _blank_picture() -> str:
+    Image.new("RGB", VIEWPORT).save(file := io.BytesIO(), "PNG")
+    return base64.b64encode(file.getvalue()).decode()
 
 
 def _is_never_the_models(failure: Failure) -> bool:

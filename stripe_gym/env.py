@@ -16,6 +16,7 @@ from PIL import Image
 from stripe_gym import grading
 from stripe_gym.browser import Browser, ChromiumLease
 from stripe_gym.episode import CHANNELS, Episode, observation
+from stripe_gym.episode.glimpse import glimpse
 from stripe_gym.episode.spaces import AnyText, ToolCall
 from stripe_gym.episode.time_limit import steps_left
 from stripe_gym.errors import InfraError, SetupError
@@ -48,7 +49,7 @@ _OPTIONS = ("split", "difficulty", "snapshot")
 _INFO_NAMES = (
     *("env", "split", "difficulty", "seed", "settings", "instance", "grader_revision", "steps"),
     *("max_steps", "output", "max_output", "milestones", "reward_components", "claim", "summary"),
-    *("error", "stripe_calls", "operations", *INFRA_ERROR),
+    *("error", "stripe_calls", "operations", "screenshot", *INFRA_ERROR),
 )
 
 _log = logging.getLogger(__name__)
@@ -70,6 +71,7 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
         max_output: int | None = None,
         shaping: float = 0.1,
         tools: Iterable[str] | None = None,
+        screenshots: bool = False,
         sandbox: str = "auto",
         render_mode: str | None = None,
         **settings: Setting | None,
@@ -89,7 +91,7 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
             raise ValueError(f"render_mode must be rgb_array or None, not {render_mode!r}")
         self.render_mode = render_mode
         self._shaping = float(shaping)
-        self._tools = choose_tools(tools, production_tools(self.task_class))
+        self._tools = choose_tools(tools, production_tools(self.task_class), screenshots)
         self.tools = [tool.spec() for tool in self._tools.values()]
         channels = gymnasium.spaces.Dict([(name, AnyText()) for name in CHANNELS])
         self.observation_space = cast(gymnasium.Space[Observation], channels)
@@ -115,6 +117,11 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
     def browser(self) -> Browser:
         """The current episode's, for wrappers."""
         return self._current().browser
+
+    @property
+    def screenshot(self) -> str | None:
+        """`info["screenshot"]` of the last step, for agents, which are shown no `info`."""
+        return self._current().screenshot
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -169,6 +176,8 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
         if ending:
             self._running = False
             info |= ending | {"claim": episode.claim, "summary": episode.summary}
+        elif episode.screenshot:
+            info["screenshot"] = episode.screenshot
         terminated = ending.get("end_reason") == "submitted"
         return seen, score + shaping, terminated, bool(ending) and not terminated, info
 
@@ -176,6 +185,13 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
         """A screenshot of the browser, as an RGB array."""
         screenshot = self._current().browser.screenshot()
         return np.array(Image.open(io.BytesIO(screenshot)).convert("RGB"))
+
+    def glimpse(self, steps_seen: int | None = None) -> Info | None:
+        """The open episode's latest steps, if there are new ones. Any thread may ask."""
+        episode = self._episode
+        if not (episode and self._running) or episode.latest[0] == steps_seen:
+            return None
+        return glimpse(episode) | {"max_steps": self._budget}
 
     def close(self) -> None:
         if self._owner and self._owner.is_this_one:

@@ -27,6 +27,7 @@ START_RAY = (
     "tests/cli/test_commands.py",
     "tests/episode_server/",
     "tests/production/test_on_ray.py",
+    "tests/report/test_watch.py",
     "tests/rollout/",
     "tests/test_documentation.py",
     "tests/test_forked_children.py",

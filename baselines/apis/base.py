@@ -53,6 +53,10 @@ def is_count(value: object) -> TypeGuard[int]:
     return type(value) is int and 0 <= value < 10**12
 
 
+def screenshot_url(message: Json) -> str:
+    return f"data:image/png;base64,{message['screenshot']}"
+
+
 def without(fields: Json, *names: str) -> Json:
     return {name: value for name, value in fields.items() if name not in names}
 

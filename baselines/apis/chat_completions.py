@@ -1,8 +1,18 @@
 """OpenAI's Chat Completions, which most other servers speak too."""
 
+from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
-from stripe_gym.baselines.apis.base import encodable, ending, is_count, is_openai, metrics, without
+from stripe_gym.baselines.apis.base import (
+    encodable,
+    ending,
+    is_count,
+    is_openai,
+    metrics,
+    screenshot_url,
+    without,
+)
 from stripe_gym.runs.trajectory import CUT, REFUSAL
 from stripe_gym.text import valid_text
 from stripe_gym.wrappers.conversation import Json, function_tools
@@ -23,8 +33,8 @@ class ChatCompletions:
         if "max_completion_tokens" in body or is_openai(url):
             body["max_completion_tokens"] = body.pop("max_tokens")
         sent = [
-            without(each, "native", "reasoning_content") | each.get("native", {})
-            for each in messages
+            without(each, "native", "reasoning_content", "screenshot") | each.get("native", {})
+            for each in _with_pictures(messages)
         ]
         # DeepSeek, once it thinks, wants the field beside every call, even an empty one.
         if any("reasoning_content" in message for message in sent):
@@ -88,6 +98,16 @@ class ChatCompletions:
             "native": native,
             "ending": ending(choice.get("finish_reason"), stop, choice.get("native_finish_reason")),
         }
+
+
+def _with_pictures(messages: list[Json]) -> Iterator[Json]:
+    """A result holds only text here, and nothing may come between the results of one reply."""
+    for _, run in groupby(messages, lambda message: message["role"]):
+        together = list(run)
+        yield from together
+        if urls := [screenshot_url(each) for each in together if "screenshot" in each]:
+            parts = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
+            yield {"role": "user", "content": parts}
 
 
 def _reasons(choice: Json) -> tuple[str, str]:

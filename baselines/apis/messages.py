@@ -76,8 +76,13 @@ def _is_cut(block: Json, reason: str) -> bool:
 
 def _blocks(message: Json) -> list[Json]:
     text = message["content"]
+    shown = [{"type": "text", "text": text}]
+    if "screenshot" in message:
+        source = {"type": "base64", "media_type": "image/png", "data": message["screenshot"]}
+        shown.append({"type": "image", "source": source})
     if message["role"] == "tool":
-        return [{"type": "tool_result", "tool_use_id": message["tool_call_id"], "content": text}]
+        result = shown if "screenshot" in message else text
+        return [{"type": "tool_result", "tool_use_id": message["tool_call_id"], "content": result}]
     calls = iter(message.get("tool_calls", ()))
     blocks = [
         _tool_use(next(calls)) if block["type"] == "tool_use" else block
@@ -85,7 +90,7 @@ def _blocks(message: Json) -> list[Json]:
         if block["type"] != "text" or block["text"].strip()
     ]
     has_spoken = any(block["type"] in ("text", "tool_use") for block in blocks)
-    return blocks if has_spoken else [*blocks, {"type": "text", "text": text}]
+    return blocks if has_spoken else [*blocks, *shown]
 
 
 def _tool_use(call: Json) -> Json:

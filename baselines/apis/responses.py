@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from stripe_gym.baselines.apis.base import encodable, ending, metrics, without
+from stripe_gym.baselines.apis.base import encodable, ending, metrics, screenshot_url, without
 from stripe_gym.runs.trajectory import CUT, REFUSAL
 from stripe_gym.wrappers.conversation import Json
 
@@ -90,10 +90,13 @@ def _to_send_back(items: list[Json]) -> list[Json]:
 
 
 def _items(message: Json) -> list[Json]:
-    text = message["content"]
+    shown = message["content"]
+    if "screenshot" in message:
+        picture = {"type": "input_image", "image_url": screenshot_url(message), "detail": "auto"}
+        shown = [{"type": "input_text", "text": shown}, picture]
     if message["role"] == "tool":
         return [
-            {"type": "function_call_output", "call_id": message["tool_call_id"], "output": text}
+            {"type": "function_call_output", "call_id": message["tool_call_id"], "output": shown}
         ]
     calls = iter(message.get("tool_calls", ()))
     items = []
@@ -102,4 +105,4 @@ def _items(message: Json) -> list[Json]:
             call = next(calls)
             item = item | {"call_id": call["id"], **call["function"]}
         items.append(item if item["type"] == "message" else without(item, "status"))
-    return items or [{"role": message["role"], "content": text}]
+    return items or [{"role": message["role"], "content": shown}]

@@ -114,6 +114,18 @@ class Browser:
 
         return self.use(screenshot)
 
+    def peek(self) -> bytes | None:
+        """The open page as a JPEG, for an onlooker. It opens, restarts and restyles nothing."""
+
+        async def peek() -> bytes | None:
+            if not self._tab or not (pages := self._tab.context.pages):
+                return None
+            with contextlib.suppress(Error):
+                return await pages[-1].screenshot(type="jpeg", caret="initial", timeout=5000)
+            return None
+
+        return runtime.run(peek())
+
     def use(self, action: Callable[[Tab], Awaitable[T]]) -> T:
         """Raises `ToolError` if `action` fails, and `PageHungError` if the page stops answering."""
         return runtime.run(self._guarded(action))

@@ -18,6 +18,7 @@ from stripe_gym.cli import (
     regrade,
     report,
     serve,
+    watch,
 )
 from stripe_gym.cli.output import fail
 from stripe_gym.errors import InfraError, SetupError, TaskError
@@ -33,6 +34,7 @@ app.command()(doctor.doctor)
 app.command()(prepare.prepare)
 app.command()(play.play)
 app.command("eval")(evaluate.evaluate)
+app.command()(watch.watch)
 app.command()(export.export)
 app.command()(report.report)
 app.command()(regrade.regrade)

@@ -51,6 +51,7 @@ def evaluate(
     rounds: options.Rounds = None,
     sandbox: options.Sandbox = None,
     max_steps: options.MaxSteps = None,
+    screenshots: options.Screenshots = False,
     settings: options.Settings = None,
     workers: Annotated[
         int | None,
@@ -87,6 +88,7 @@ def evaluate(
     def plan_at(number: int | None) -> Plan:
         given = {"split": split, "difficulty": difficulty, "max_steps": max_steps}
         given |= {"level": number, "product": product, "rounds": rounds}
+        given["screenshots"] = screenshots or None
         arguments: Any = options.env_arguments(settings, sandbox=sandbox, **given)
         chosen = None if seeds is None else options.parse_seeds(seeds)
         return Plan.make(env or "all", seeds=chosen, runs=runs, suite=suite, **arguments)

@@ -45,6 +45,7 @@ def export(
         from stripe_gym.runs.fields import SCORE_TOLERANCE
         from stripe_gym.runs.folder import EpisodeKey, RunFolder
         from stripe_gym.runs.task_settings import settings_of
+        from stripe_gym.tools import SCREENSHOT
         from stripe_gym.wrappers.examples import as_examples
 
         runs = [RunFolder(path) for path in {each.resolve(): each for each in folders}.values()]
@@ -66,10 +67,17 @@ def export(
                 raise ValueError(f"{place} is missing.")
             try:
                 examples = as_examples(trajectory, for_templates)
+                calls = [
+                    call for step in trajectory["steps"] for call in step.get("tool_calls", ())
+                ]
+                saw_pictures = any(call["function_name"] == SCREENSHOT.name for call in calls)
             except (LookupError, TypeError, AttributeError) as error:
                 raise ValueError(f"{place} is damaged: {error!r}") from error
             if not examples:
                 left_out["without a reply"] += 1
+                continue
+            if saw_pictures:
+                left_out["with screenshots, which are not stored"] += 1
                 continue
             settings = settings_of(result, planned[run])
             if for_templates:

@@ -37,6 +37,7 @@ def mcp(
     rounds: options.Rounds = None,
     sandbox: options.Sandbox = None,
     max_steps: options.MaxSteps = None,
+    screenshots: options.Screenshots = False,
     settings: options.Settings = None,
 ) -> None:
     """Serve an episode's tools over MCP, so that goose or any other client can play it."""
@@ -54,6 +55,7 @@ def mcp(
         task_of(env_id)  # A plan would also take "all".
         given = {"split": split, "difficulty": difficulty, "max_steps": max_steps}
         given |= {"level": level, "product": product, "rounds": rounds}
+        given["screenshots"] = screenshots or None
         arguments: Any = options.env_arguments(settings, sandbox=sandbox, **given)
         plan = Plan.make(env_id, seeds=[seed], **arguments)
         listener = None if port is None else socket.create_server(("127.0.0.1", port))

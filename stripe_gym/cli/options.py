@@ -14,6 +14,9 @@ MaxSteps = Annotated[int | None, typer.Option(help="The step budget, in place of
 Level = Annotated[int | None, typer.Option(help="From 1 to 10, in an env that has levels.")]
 Product = Annotated[str | None, typer.Option(help="Which product, in an env that has several.")]
 Rounds = Annotated[int | None, typer.Option(help="How many, in an env that has rounds.")]
+Screenshots = Annotated[
+    bool, typer.Option("--screenshots", help="Add browser_screenshot, for a model that sees.")
+]
 Suite = Annotated[
     str | None,
     typer.Option(help="quick, standard or frontier. Each fixes envs, seeds and their arguments."),

@@ -1,5 +1,6 @@
 """The running parts of one episode: its account, sandbox and browser."""
 
+import base64
 from collections.abc import Mapping
 from contextlib import ExitStack
 from typing import Any
@@ -8,7 +9,7 @@ from stripe_gym.app_activity import AppActivity
 from stripe_gym.browser import Browser, ChromiumLease
 from stripe_gym.browser.proxy import Proxy
 from stripe_gym.docs import DocsError
-from stripe_gym.episode.reading_allowance import ReadingAllowance
+from stripe_gym.episode.reading_allowance import PICTURE_CHARACTERS, ReadingAllowance
 from stripe_gym.episode.validation import Validation
 from stripe_gym.errors import InfraError, SnapshotError, ToolError
 from stripe_gym.grading.trial import PORT
@@ -28,6 +29,7 @@ from stripe_gym.workbench import Workbench
 
 CHANNELS = ("task", "terminal", "browser", "docs", "error")
 SECONDS_PER_STEP = 10
+_LATEST_STEPS = 3
 
 
 def observation(**filled: str) -> Observation:
@@ -60,6 +62,8 @@ class Episode:
         self.submitted = False
         self.claim = "none"
         self.summary = ""
+        self.screenshot: str | None = None  # This step's, as a PNG in base64.
+        self.latest: tuple[int, tuple[Step, ...]] = self.steps, ()  # Another thread may read it.
         midway = snapshot.midway if snapshot else None
         self._private_accounts = (
             [Account.from_json(stored) for stored in midway.private_accounts]
@@ -100,6 +104,7 @@ class Episode:
     def act(self, action: object, tools: Mapping[str, Tool]) -> Observation:
         """Takes one step, whether or not `action` is a well-formed call."""
         self.steps += 1
+        self.screenshot = None
         self._bench.advance(SECONDS_PER_STEP)
         name, arguments = "", dict[str, Any]()
         try:
@@ -110,8 +115,10 @@ class Episode:
             channel, text = "error", clip(str(error))
         text = self.reading.show(channel, valid_text(text))
         self._bench.settle()
-        if runtime.run(self._note_progress(Step(name, arguments, text, channel == "error"))):
+        step = Step(name, arguments, text, channel == "error")
+        if runtime.run(self._note_progress(step)):
             self.validation.note_run()
+        self.latest = self.steps, (*self.latest[1], step)[-_LATEST_STEPS:]
         return observation(**{channel: text})
 
     def submit(self, works: bool | None = None, summary: str = "") -> str:
@@ -119,6 +126,12 @@ class Episode:
         self.claim = {True: "works", False: "fails", None: "none"}[works]
         self.summary = clip(summary)
         return "Submitted."
+
+    def take_screenshot(self) -> str:
+        self.reading.check_room_for_picture()
+        self.screenshot = base64.b64encode(self.browser.screenshot()).decode()
+        self.reading.used += PICTURE_CHARACTERS
+        return "A screenshot of the page is attached."
 
     def run_in_production(self, command: str, timeout: float | None = None) -> str:
         return self._live().run(self._workspace(), command, timeout)

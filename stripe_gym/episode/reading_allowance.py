@@ -1,9 +1,11 @@
 """How much the terminal and the browser may show over a whole episode."""
 
+from stripe_gym.errors import ToolError
 from stripe_gym.text import clip
 
 COUNTED_CHANNELS = ("terminal", "browser")
 LEAST_CHARACTERS = 400  # What an observation can always show.
+PICTURE_CHARACTERS = 16_000  # A page of small print holds about this many.
 _USED_UP = f"[The reading allowance is used up, so output is cut to {LEAST_CHARACTERS} characters.]"
 
 
@@ -11,6 +13,13 @@ class ReadingAllowance:
     def __init__(self, limit: int | None, used: int = 0) -> None:
         """With no `limit` it only counts, since a fork may be given one."""
         self.limit, self.used = limit, used
+
+    def check_room_for_picture(self) -> None:
+        if self.limit is not None and self.limit - self.used < PICTURE_CHARACTERS:
+            raise ToolError(
+                f"A screenshot counts as {PICTURE_CHARACTERS:,} characters, "
+                "and less than that is left of the reading allowance."
+            )
 
     def show(self, channel: str, text: str) -> str:
         """What the agent sees of `text`. The notes that it adds are free."""

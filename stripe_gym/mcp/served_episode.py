@@ -16,10 +16,11 @@ _OVER = "The episode is over. Make no more tool calls."
 
 @dataclass(frozen=True)
 class Reply:
-    """All that the model gets. It is made from the observation alone: `info` holds the answers."""
+    """All that the model gets. Of `info`, which holds the answers, it has only the picture."""
 
     text: str
     failed: bool
+    screenshot: str | None = None  # A PNG, in base64.
 
 
 class ServedEpisode:
@@ -104,4 +105,4 @@ class ServedEpisode:
         if seen["task"]:
             self._round = f"\n\nYour last deploy answered:\n{seen['task']}"
         ending = f"\n{_OVER}" if terminated or truncated else ""
-        return Reply(observation_text(seen) + ending, failed=bool(seen["error"]))
+        return Reply(observation_text(seen) + ending, bool(seen["error"]), info.get("screenshot"))

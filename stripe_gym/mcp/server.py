@@ -92,6 +92,8 @@ def _server(episode: ServedEpisode) -> Server[Any]:
             action = {"name": name, "arguments": arguments or {}}
             reply = await asyncio.wrap_future(episode.ask(action))
         content = [{"type": "text", "text": reply.text}]
+        if reply.screenshot:
+            content.append({"type": "image", "data": reply.screenshot, "mimeType": "image/png"})
         return types.CallToolResult.model_validate({"content": content, "isError": reply.failed})
 
     about: Json = {"version": version("stripe-gym"), "instructions": episode.task}

@@ -13,14 +13,14 @@ from stripe_gym.report.pooling import describe, plain
 from stripe_gym.report.summary import Summary
 from stripe_gym.report.viewer import Viewer
 
-_TEMPLATES = Environment(
+TEMPLATES = Environment(
     loader=PackageLoader(__package__),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters |= {"describe": describe, "plain": plain, "brief": costs.brief}
+TEMPLATES.filters |= {"describe": describe, "plain": plain, "brief": costs.brief}
 _SCRIPTS = ("elements", "trajectories", "filters", "panels", "episode", "viewer")
 
 
@@ -29,7 +29,7 @@ def render(summary: Summary, viewer: Viewer) -> str:
     script = "\n".join(['"use strict";', *(each.read_text(encoding="utf-8") for each in sources)])
     labels = [entry.label for entry in summary.entries]
     data = {"agents": labels, "episodes": viewer.episodes, "folder": viewer.folder.name}
-    return _TEMPLATES.get_template("report.html").render(
+    return TEMPLATES.get_template("report.html").render(
         summary=summary,
         labels=labels,
         conditions=tables.shared_conditions(summary.entries),

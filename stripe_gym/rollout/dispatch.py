@@ -13,6 +13,7 @@ import ray
 
 from stripe_gym.agent import AgentFactory
 from stripe_gym.errors import InfraError
+from stripe_gym.rollout.glimpses import Glimpses
 from stripe_gym.rollout.play import Played, play_in_stages
 from stripe_gym.rollout.recipe import Recipe, Slots
 from stripe_gym.rollout.spending import CapReached, Ledger, SharedMeter
@@ -56,9 +57,11 @@ def run_here(
     if ledger:
         factory = ledger.agent.metered(ledger)
     queue, slots = _Queue(keys, folder), Slots()
+    glimpses = Glimpses(folder, slots.glimpse)
     try:
         while queue.waiting:
             key = queue.waiting.popleft()
+            glimpses.begin(key, 0)
             game = play_in_stages, factory, key.seed, folder.checkpoint(key)
             try:
                 stage = slots.first_stage(0, recipes[key.env], *game)
@@ -69,7 +72,9 @@ def run_here(
             except InfraError as error:
                 if not queue.retry(key, error):
                     yield key, None
+            glimpses.end(key)
     finally:
+        glimpses.close()
         slots.close()
 
 
@@ -88,6 +93,7 @@ def run_on_ray(
     running: dict[Any, tuple[EpisodeKey, int, Call]] = {}
     workers = Workers(worker_count, len(free), actor_options)
     meter, is_capped = None, False
+    glimpses = Glimpses(folder, workers.glimpse)
     try:
         if ledger:
             meter = SharedMeter(ledger, actor_options)
@@ -98,6 +104,7 @@ def run_on_ray(
                 game = play_in_stages, factory, key.seed, folder.checkpoint(key)
                 call = workers.send(slot, "first_stage", recipes[key.env], *game)
                 running[call.reference] = (key, slot, call)
+                glimpses.begin(key, slot)
             ready, _ = ray.wait(list(running), timeout=_METER_SECONDS)
             if meter:
                 meter.collect()
@@ -118,10 +125,12 @@ def run_on_ray(
             except InfraError as error:
                 if not queue.retry(key, error):
                     yield key, None
+            glimpses.end(key)
             free.append(slot)
         if ledger and is_capped:
             raise ledger.cap_reached()
     finally:
+        glimpses.close()
         try:
             if meter:
                 meter.close()

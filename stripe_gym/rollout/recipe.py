@@ -79,6 +79,11 @@ class Slots:
             raise InfraError("Its worker was replaced.")
         return next(self._stages[slot])
 
+    def glimpse(self, slot: int, steps_seen: int | None) -> Any:
+        """`env.glimpse`, while another thread plays."""
+        held = self._envs.get(slot)
+        return held and held[1].get_wrapper_attr("glimpse")(steps_seen)
+
     def close(self) -> None:
         for slot in list(self._envs):
             self._clear(slot)

@@ -18,6 +18,7 @@ from stripe_gym.errors import SetupError
 from stripe_gym.runs.folder import Json, RunError, RunFolder, write_whole
 
 _COUNTS = ("prompt_tokens", "completion_tokens", "cached_tokens")
+_FILE = "spending.jsonl"
 
 _log = logging.getLogger(__name__)
 
@@ -71,12 +72,12 @@ class Ledger:
     ) -> None:
         """The runs `beside` this one count towards its cap."""
         self.agent = agent
-        self._path = folder.path / "spending.jsonl"
+        self._path = folder.path / _FILE
         self._cap = cap
         self._on_change = on_change
         self._spent = Spent()
-        earlier = self._requests_of(folder)
-        for usage in (*earlier, *(each for other in beside for each in self._requests_of(other))):
+        earlier = _requests_of(folder)
+        for usage in (*earlier, *(each for other in beside for each in _requests_of(other))):
             if "cost_usd" not in usage and (cost := agent.cost(usage)) is not None:
                 usage["cost_usd"] = cost  # The prices were not known then.
             self._spent.add(usage)
@@ -110,20 +111,6 @@ class Ledger:
             f"The run has spent {dollars(self._spent.cost_usd)}, and its cap is "
             f"{dollars(self._cap or 0)}. Episodes that were cut short are not scored."
         )
-
-    def _requests_of(self, folder: RunFolder) -> list[Json]:
-        path = folder.path / self._path.name
-        return list(self._stored(path) if path.exists() else _in_trajectories(folder))
-
-    def _stored(self, path: Path) -> Iterator[Json]:
-        lines = path.read_text("utf-8-sig", errors="replace").splitlines(keepends=True)
-        for number, line in enumerate(lines, 1):
-            try:
-                if line.strip():
-                    yield _checked(json.loads(line))
-            except (ValueError, RecursionError) as error:
-                if line.endswith("\n"):  # Else a crash cut it short.
-                    raise RunError(f"{path}, line {number}, is damaged: {error}") from error
 
 
 class SharedMeter:
@@ -190,6 +177,30 @@ class _Counter:
 
 def dollars(amount: float) -> str:
     return f"${amount:.2g}" if 0.0001 <= amount < 0.01 else f"${amount:,.2f}"
+
+
+def spent_by(folder: RunFolder) -> Spent:
+    """What its ledger holds so far. An agent that is no model has none."""
+    spent, path = Spent(), folder.path / _FILE
+    for usage in _stored(path) if path.exists() else ():
+        spent.add(usage)
+    return spent
+
+
+def _requests_of(folder: RunFolder) -> list[Json]:
+    path = folder.path / _FILE
+    return list(_stored(path) if path.exists() else _in_trajectories(folder))
+
+
+def _stored(path: Path) -> Iterator[Json]:
+    lines = path.read_text("utf-8-sig", errors="replace").splitlines(keepends=True)
+    for number, line in enumerate(lines, 1):
+        try:
+            if line.strip():
+                yield _checked(json.loads(line))
+        except (ValueError, RecursionError) as error:
+            if line.endswith("\n"):  # Else a crash cut it short.
+                raise RunError(f"{path}, line {number}, is damaged: {error}") from error
 
 
 def _in_trajectories(folder: RunFolder) -> Iterator[Json]:

@@ -91,6 +91,12 @@ class Workers:
 
         return Call(getattr(actor, method).remote(slot, *arguments), replace)
 
+    def glimpse(self, slot: int, steps_seen: int | None) -> Any:
+        """For a thread that only looks on, and so replaces no worker."""
+        with _connecting:  # On a Ray that has been shut down, a call would start another.
+            asked = self._actors and self.send(slot, "glimpse", steps_seen).reference.future()
+        return asked and asked.result(_CLOSE_SECONDS)
+
     def close(self, wait: bool = True) -> None:
         """Without `wait`, running episodes are cut off. Their sandboxes die with the actors."""
         if not self.owner.is_this_one:

@@ -6,7 +6,7 @@ from stripe_gym.runs.fields import Json
 # Those that belong to no task, in a run whose results do not have `settings`.
 _OTHER_ARGUMENTS = (
     *("split", "difficulty", "max_steps", "max_episode_steps", "max_output", "shaping", "tools"),
-    *("sandbox", "render_mode"),
+    *("screenshots", "sandbox", "render_mode"),
 )
 
 

@@ -20,6 +20,8 @@ class ToolTarget(Protocol):
 
     def submit(self, works: bool | None = None, summary: str = "") -> str: ...
 
+    def take_screenshot(self) -> str: ...
+
     def run_in_production(self, command: str, timeout: float | None = None) -> str: ...
 
     def refresh_staging(self) -> str: ...
@@ -198,15 +200,29 @@ _PRODUCTION_TABLE = (
     ),
 )
 PRODUCTION_TOOLS = {tool.name: tool for tool in _PRODUCTION_TABLE}
-EVERY_TOOL = TOOLS | PRODUCTION_TOOLS
+SCREENSHOT = Tool(
+    "browser_screenshot",
+    "browser",
+    "Show a picture of the page. Refs come from browser_snapshot.",
+    {},
+    lambda episode: episode.take_screenshot,
+)
+EVERY_TOOL = TOOLS | PRODUCTION_TOOLS | {SCREENSHOT.name: SCREENSHOT}
 
 
-def choose_tools(names: Iterable[str] | None, own: Iterable[str] = ()) -> dict[str, Tool]:
+def choose_tools(
+    names: Iterable[str] | None, own: Iterable[str] = (), screenshots: bool = False
+) -> dict[str, Tool]:
     """The tools of these names, or all, with an env's `own`. `submit` is always among them."""
     if isinstance(names, str):
         raise TypeError(f"tools must be a list of names, such as [{names!r}]")
-    tools = TOOLS | {name: PRODUCTION_TOOLS[name] for name in own}
-    chosen = set(tools if names is None else names)
+    if not isinstance(screenshots, bool):
+        raise ValueError(f"screenshots must be True or False, not {screenshots!r}")
+    optional = [SCREENSHOT.name] * screenshots
+    tools = TOOLS | {name: EVERY_TOOL[name] for name in (*own, *optional)}
+    chosen = {*(tools if names is None else names), *optional}
+    if SCREENSHOT.name in chosen and not screenshots:
+        raise ValueError(f"{SCREENSHOT.name} needs screenshots=True.")
     if unknown := chosen - set(tools):
         raise ValueError(f"Unknown tools {sorted(unknown)}. The tools are: {', '.join(tools)}")
     return {name: tool for name, tool in tools.items() if name in chosen | {"submit"}}

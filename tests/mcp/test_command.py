@@ -252,3 +252,18 @@ def test_bad_input_is_named_without_a_traceback():
             done = subprocess.run([*COMMAND, *arguments], capture_output=True, text=True)
             assert done.returncode and not done.stdout
             assert reason in done.stderr and "Traceback" not in done.stderr
+
+
+def test_a_screenshot_reaches_the_client_and_keeps_its_episode_out_of_an_export(tmp_path):
+    async def look(url):
+        async with Client(url) as client:
+            text, picture = (await client.call_tool("browser_screenshot", {})).content
+            await client.call_tool("submit", {})
+        assert "attached" in text.text
+        assert picture.mime_type == "image/png" and picture.data.startswith("iVBORw0KGgo")
+
+    with started("--port", 0, "--screenshots", "--out", tmp_path) as server:
+        asyncio.run(look(url_of(server)))
+        assert "is recorded" in server.stderr.readline()
+    export = [*COMMAND[:-1], "export", tmp_path, "--min-score", "0"]
+    assert "1 with screenshots" in subprocess.run(export, capture_output=True, text=True).stderr

@@ -75,7 +75,7 @@ def command(tmp_path):
 
 @pytest.fixture
 def in_chromium():
-    """Calls `use` with a page opened from disk, and returns the other addresses that it loaded.
+    """Calls `use` with a page opened from disk or loopback, and returns the other addresses that it loaded.
 
     On a thread of its own, because Playwright's sync API takes over its thread's event loop.
     """
@@ -83,14 +83,15 @@ def in_chromium():
     def visit(path, use, expected_problems):
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=executable())
-            page, problems, requests = browser.new_page(offline=True), [], []
+            address = path if isinstance(path, str) else path.as_uri()
+            page, problems, requests = browser.new_page(offline=address != path), [], []
             page.on("pageerror", problems.append)
             page.on("console", lambda message: problems.append(message.text))
             page.on("request", lambda request: requests.append(request.url.split("#")[0]))
-            page.goto(path.as_uri())
+            page.goto(address)
             use(page)
             assert set(problems) == set(expected_problems)
-            return [url for url in requests if url != path.as_uri()]
+            return [url for url in requests if url != address]
 
     def on_a_thread(path, use, expected_problems=()):
         with ThreadPoolExecutor(1) as pool:
