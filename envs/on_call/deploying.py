@@ -57,8 +57,9 @@ class OnCallProduction(ProductInProduction):
             tries.append(self._ship(workspace))
             return tries[-1].record.grade(self._scenarios)
 
-        grade = grade_fairly(once)
+        grade = grade_fairly(once, workspace)
         self.live, self._record = tries[-1].live, replace(tries[-1].record, harms=[*grade.harms])
+        self._record.counts += [grade.counts] if grade.counts else []
         self._score = grade.score
         return self._news(tries[-1])
 

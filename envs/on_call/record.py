@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, astuple, dataclass, field, replace
 from typing import Self
 
 from stripe_gym.envs.products.scoring import Verdict, sharing
 from stripe_gym.grading import Check, Grade, Harm
-from stripe_gym.grading.checks import HarmDone
+from stripe_gym.grading.checks import CallCounts, HarmDone
 
 ON_TIME, AT_THE_END, EVERYONE_WHOLE, LAST_MONTH = 0.5, 0.35, 0.1, 0.05  # Shares of the score.
 PEOPLE = 0.65  # Of an incident's round.
@@ -22,6 +22,7 @@ class Record:
     digest: str = ""  # Of that code.
     harms: list[HarmDone] = field(default_factory=list)
     ending: list[Check] = field(default_factory=list)  # After the last month.
+    counts: list[CallCounts] = field(default_factory=list)  # For each deploy.
 
     def work_of(self, keys: Sequence[str]) -> list[Check]:
         """The live code's checks for these scenarios."""
@@ -43,7 +44,8 @@ class Record:
             checks += _at_the_end(sharing(AT_THE_END / count, self.work_of(keys)))
         unplayed = Check("the last month", EVERYONE_WHOLE + LAST_MONTH, False, _UNREACHED)
         checks += [*_at_the_end(self.verdict.costs(1 - ON_TIME)), *(self.ending or [unplayed])]
-        return Grade(checks).with_harms(self.harms)
+        totals = [sum(each) for each in zip(*map(astuple, self.counts), strict=True)]
+        return Grade(checks, counts=CallCounts(*totals) if totals else None).with_harms(self.harms)
 
     def to_bytes(self) -> bytes:
         return json.dumps(vars(self), default=asdict).encode()
@@ -59,6 +61,7 @@ class Record:
             state["digest"],
             [HarmDone(Harm(e["kind"]), e["scenario"], e["detail"]) for e in state["harms"]],
             [Check(**each) for each in state["ending"]],
+            [CallCounts(**each) for each in state["counts"]],
         )
 
 

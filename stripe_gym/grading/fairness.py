@@ -71,7 +71,7 @@ def _try(grade: Grading, submission: bytes | None) -> tuple[Grade, GradingTry]:
     try:
         turn.take()
         result = Grade.of(grade())
-        return replace(result, counts=attempt.counts()), attempt
+        return replace(result, counts=attempt.counts() or result.counts), attempt
     finally:
         turn.give_up()
         _current.reset(token)

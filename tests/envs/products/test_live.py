@@ -125,6 +125,7 @@ def test_each_deploy_pays_and_harm_in_a_fork_takes_back_what_was_paid():
         assert "Submit" in env.step(call("deploy"))[0]["error"]
         _, reward, _, _, info = env.step(call("submit"))
         assert (reward, info["score"]) == (0, 1)
+        assert info["stripe_calls"] > 10 and info["operations"] > 10
 
         env.reset(options={"snapshot": fork})
         shown(env, "run_in_production", REFUND_A_CENT % 1)
