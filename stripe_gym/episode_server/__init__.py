@@ -1,0 +1,1 @@
+"""Many episodes served in OpenEnv's protocol, for `stripe-gym host`."""
