@@ -1,0 +1,1 @@
+"""The envs as tasks of other evaluation harnesses."""

@@ -1,0 +1,1 @@
+"""Tasks for Harbor. `docs/harbor.md` describes them."""

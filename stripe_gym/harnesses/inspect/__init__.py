@@ -1,0 +1,1 @@
+"""Tasks for Inspect. `docs/inspect.md` describes them."""
