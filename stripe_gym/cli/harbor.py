@@ -27,6 +27,7 @@ def harbor(
     product: options.Product = None,
     rounds: options.Rounds = None,
     max_steps: options.MaxSteps = None,
+    screenshots: options.Screenshots = False,
     settings: options.Settings = None,
     image: Annotated[
         str, typer.Option(help="The image of this package, in which each episode runs.")
@@ -45,6 +46,7 @@ def harbor(
         given = {"split": split, "difficulty": difficulty, "level": level, "product": product}
         drawn = None if seeds is None else options.parse_seeds(seeds)
         given |= {"rounds": rounds, "max_steps": max_steps, "suite": suite}
+        given["screenshots"] = screenshots or None
         named: Any = options.env_arguments(settings, seeds=drawn, **given)
         if "sandbox" in named:
             raise ValueError("A Harbor task's sandbox is always bubblewrap. Leave that out.")

@@ -3,10 +3,10 @@
 from typing import Any
 
 import anyio
-from inspect_ai.model import ChatMessageSystem, ChatMessageUser
+from inspect_ai.model import ChatMessageSystem, ChatMessageUser, ContentImage, ContentText
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import Generate, Solver, TaskState, solver
-from inspect_ai.tool import Tool, ToolDef, ToolParams, ToolSource
+from inspect_ai.tool import Tool, ToolDef, ToolParams, ToolResult, ToolSource
 from inspect_ai.util import store
 
 from stripe_gym.errors import InfraError
@@ -96,8 +96,12 @@ def _episode() -> ThreadedEpisode:
 
 
 def _as_tool(episode: ThreadedEpisode, spec: Json) -> Tool:
-    async def execute(**kwargs: Any) -> str:  # Inspect knows this signature by the name `kwargs`.
-        return await episode.step({"name": spec["name"], "arguments": kwargs})
+    async def execute(**kwargs: Any) -> ToolResult:  # Inspect looks for the name `kwargs`.
+        reply = await episode.step({"name": spec["name"], "arguments": kwargs})
+        if not reply.screenshot:
+            return reply.text
+        picture = ContentImage(image=f"data:image/png;base64,{reply.screenshot}")
+        return [ContentText(text=reply.text), picture]
 
     schema = spec["parameters"]
     described = {  # Inspect refuses a parameter with no description.

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from stripe_gym.env import Info
 from stripe_gym.episode import observation_text
 from stripe_gym.errors import InfraError
+from stripe_gym.mcp.served_episode import Reply
 from stripe_gym.rollout.recipe import Recipe
 from stripe_gym.task import Action, call
 
@@ -37,8 +38,8 @@ class ThreadedEpisode:
         self._has_shown_task = True
         return observation_text(seen)
 
-    async def step(self, action: Action) -> str:
-        """All that the model gets. Raises `InfraError` if the episode ends with no score."""
+    async def step(self, action: Action) -> Reply:
+        """Raises `InfraError` if the episode ends with no score."""
         return await self._run(self._step, action)
 
     async def finish(self) -> Info:
@@ -56,12 +57,12 @@ class ThreadedEpisode:
     async def _run(self, function: Callable[..., T], *arguments: Any) -> T:
         return await asyncio.wrap_future(self._thread.submit(function, *arguments))
 
-    def _step(self, action: Action) -> str:
+    def _step(self, action: Action) -> Reply:
         # Kept, since the caller that met it may have been cancelled, or may have caught it.
         if self._failure:
             raise self._failure
         if self.is_over:
-            return _OVER
+            return Reply(_OVER, failed=True)
         try:
             seen, *_, self.info = self._env.step(action)
             if self.info.get("outcome") == "infra_error":
@@ -69,4 +70,5 @@ class ThreadedEpisode:
         except Exception as error:
             self._failure = error
             raise
-        return observation_text(seen) + (f"\n{_OVER}" if self.is_over else "")
+        text = observation_text(seen) + (f"\n{_OVER}" if self.is_over else "")
+        return Reply(text, bool(seen["error"]), self.info.get("screenshot"))
