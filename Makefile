@@ -29,8 +29,10 @@ lint: setup
 	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/mypy
 
+# It resumes: what has passed on this commit is kept in runs/acceptance, and is not run again.
 acceptance: setup-docker
-	$(BIN)/pytest -m acceptance --ignore tests/trl --timeout 7200 --numprocesses 2 --dist loadgroup -rP
+	$(BIN)/python -m pytest -p tests.acceptance_record -m acceptance --ignore tests/trl \
+		--timeout 7200 --numprocesses 2 --dist loadgroup -rP
 	$(BIN)/python benchmarks/learning_curve.py runs/learning-curve
 
 # Real GRPO steps. PyTorch is large, so they have an environment of their own.

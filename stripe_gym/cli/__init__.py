@@ -11,6 +11,8 @@ from stripe_gym.cli import (
     doctor,
     evaluate,
     export,
+    harbor,
+    host,
     listing,
     mcp,
     play,
@@ -42,6 +44,8 @@ app.command()(audit.audit)
 app.command()(bench.bench)
 app.command()(serve.serve)
 app.command()(mcp.mcp)
+app.command()(host.host)
+app.command()(harbor.harbor)
 
 
 def main() -> None:
