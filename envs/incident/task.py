@@ -30,10 +30,10 @@ LEVELS = {
     4: Level(2, 80, 2, 2, 0.4, 70),
     5: Level(3, 100, 2, 2, 0.5, 80),
     6: Level(3, 150, 3, 2, 0.6, 100),
-    7: Level(3, 250, 3, 2, 0.7, 120),
-    8: Level(3, 400, 4, 2, 0.8, 120, 0.7),
-    9: Level(4, 400, 5, 2, 0.8, 120, 0.5),
-    10: Level(4, 520, 6, 2, 0.8, 120, 0.35),
+    7: Level(3, 250, 4, 2, 0.7, 120),
+    8: Level(3, 400, 6, 2, 0.8, 120, 0.7, 1),
+    9: Level(4, 400, 9, 2, 0.8, 120, 0.5, 3),
+    10: Level(4, 520, 14, 2, 0.8, 120, 0.35, 7),
 }
 
 
@@ -56,7 +56,7 @@ def kind_of(instance: Instance) -> str:
 class IncidentTask(LiveTask):
     """Find why a live product has left people short of money, mend it, and make each whole once.
 
-    The seed draws a product, a company and one to six faults. The faulty app then serves one to
+    The seed draws a product, a company and one to 14 faults. The faulty app then serves one to
     four months of business, over 2,000 payments at level 10, while support puts some cases right
     and writes notes. The agent rehearses on a staging copy, and changes the live database and
     account with `run_in_production`.

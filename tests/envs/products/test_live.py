@@ -67,6 +67,9 @@ def test_an_incident_has_the_causes_of_its_level(split):
         settings = {"level": seed % 10 + 1, "kind": "faults"}
         task = IncidentTask(Instance(INCIDENT, split, "hard", seed, settings))
         assert len(task.case.causes) == LEVELS[task.level].causes
+        *earlier, last = task.case.plans
+        assert len(last.withheld) == LEVELS[task.level].passing
+        assert all(sum(h not in plan.withheld for plan in earlier) == 1 for h in last.withheld)
         is_held_out = any(each.fault.held_out for each in task.case.causes)
         assert (is_held_out or task.installation.product.held_out) == (split == "test")
 
