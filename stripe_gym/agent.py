@@ -1,6 +1,7 @@
 """What plays an episode."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
 import gymnasium
@@ -34,6 +35,25 @@ class Restorable(Protocol):
 
 AgentFactory = Callable[[Env], Agent]
 """Makes the agent for an env that has just been reset. Runs record its `name` and `settings`."""
+
+
+@runtime_checkable
+class ProgramFactory(Protocol):
+    """A factory whose agents are programs that run inside the episode's sandbox."""
+
+    def install_program(self) -> Path:
+        """The folder that the sandbox must hold. It is asked for before each reset."""
+
+
+@runtime_checkable
+class Program(Protocol):
+    """Such an agent. Its model's calls and the env's steps do not pair off by their order."""
+
+    def stop(self) -> None:
+        """Called when the episode is over, however that came about."""
+
+    def amend(self, trajectory: dict[str, Any], steps: list[dict[str, Any]]) -> None:
+        """Gives each call in `trajectory` its own result, from the recorder's `steps`."""
 
 
 class Meter(Protocol):

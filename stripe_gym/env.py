@@ -6,6 +6,7 @@ import dataclasses
 import io
 import logging
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, cast
 
 import gymnasium
@@ -23,7 +24,7 @@ from stripe_gym.errors import InfraError, SetupError
 from stripe_gym.host import runtime
 from stripe_gym.host.forks import OwningProcess
 from stripe_gym.instance import Instance, Setting
-from stripe_gym.sandbox import LIMITS, backends, spare
+from stripe_gym.sandbox import LIMITS, Packages, backends, spare
 from stripe_gym.snapshot import Snapshot, snapshot_for
 from stripe_gym.task import Observation, Task, load_task
 from stripe_gym.task.production import open_production, production_tools
@@ -98,6 +99,7 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
         self.action_space = ToolCall(self._tools)
         self.final_state: Snapshot | None = None
         self.task_info: Info = {}  # What the current task adds to `info`.
+        self.agent_folder: Path | None = None  # A coding agent's program, from the next reset on.
         self._chromium = ChromiumLease(self._backend)
         self._episode: Episode | None = None
         # A sandbox boots before its task is made, with the packages that the last task had.
@@ -117,6 +119,16 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
     def browser(self) -> Browser:
         """The current episode's, for wrappers."""
         return self._current().browser
+
+    @property
+    def episode(self) -> Episode:
+        """The running parts, for a coding agent that is started among them."""
+        return self._current()
+
+    @property
+    def max_steps(self) -> int:
+        """The current episode's step budget."""
+        return self._budget
 
     @property
     def screenshot(self) -> str | None:
@@ -267,12 +279,17 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
 
     def _open_episode(self, instance: Instance, snapshot: Snapshot | None) -> Episode:
         # An env that is reset only once would waste a spare.
-        if self._episode and (booted := spare.exchange(self._backend, self, self._packages)):
+        takes_spare = self._episode and not self.agent_folder
+        if takes_spare and (booted := spare.exchange(self._backend, self, self._packages)):
             with contextlib.suppress(InfraError):  # It may have been killed while it waited.
                 return self._open_in(booted, instance, snapshot)
         # The sandbox boots while the task is made and the last episode closes.
-        started = backends.launch(self._backend, LIMITS, self._packages)
-        return self._open_in(started, instance, snapshot)
+        return self._open_in(self._launch(self._packages), instance, snapshot)
+
+    def _launch(self, packages: Packages) -> backends.FirstProcess:
+        if self.agent_folder:
+            return backends.launch_for_agent(self._backend, packages, self.agent_folder)
+        return backends.launch(self._backend, LIMITS, packages)
 
     def _open_in(
         self, started: backends.FirstProcess, instance: Instance, snapshot: Snapshot | None
@@ -284,11 +301,12 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
             self._close_episode()
             self.task_info = task_info
             if (packages := packages_of(task)) != self._packages:
-                unfit, started = started, backends.launch(self._backend, LIMITS, packages)
+                unfit, started = started, self._launch(packages)
                 self._packages = packages
                 runtime.run(unfit.stop())
             self._episode = Episode(
-                instance, task, self._chromium, started, snapshot, self._max_output, production
+                *(instance, task, self._chromium, started, snapshot, self._max_output, production),
+                holds_agent=bool(self.agent_folder),
             )
         except BaseException:
             runtime.run(started.stop())

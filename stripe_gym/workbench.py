@@ -8,11 +8,11 @@ An episode has one. A grader can make its own, on a copy of the account:
         bench.settle(within=600)
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 
 from stripe_gym.gateway import Gateway
 from stripe_gym.host import runtime
-from stripe_gym.sandbox import LIMITS, NO_PACKAGES, Limits, Packages, Sandbox
+from stripe_gym.sandbox import LIMITS, NO_PACKAGES, Limits, Packages, Sandbox, agent_program
 from stripe_gym.sandbox.backends import FirstProcess
 from stripe_gym.sandbox.guest.link import APP_CALL_PORT, COMMAND_PORT, Streams
 from stripe_gym.sandbox.sandbox import App
@@ -44,6 +44,7 @@ class Workbench:
         self.gateway = Gateway(account, private_accounts, sites or {}, self.sender.wake)
         self._settled = True
         self.staging: Staging | None = None
+        self.dial_for_agent: Callable[[], Awaitable[Streams]] | None = None
 
     def open_staging(self, jobs: Sequence[str], stored: Json) -> None:
         """Lets the sandbox's `staging` command work. A grader's sandbox must never have that."""
@@ -135,6 +136,8 @@ class Workbench:
         return False
 
     async def _dial(self, port: int) -> Streams:
+        if port == agent_program.PORT and self.dial_for_agent:
+            return await self.dial_for_agent()
         if port == APP_CALL_PORT:
             return await self.gateway.dial(443, is_app=True)
         return await (self._commands.dial() if port == COMMAND_PORT else self.gateway.dial(port))

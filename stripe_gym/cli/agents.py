@@ -6,6 +6,7 @@ import os
 import pkgutil
 import re
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -25,7 +26,11 @@ def _option(text: str) -> Any:
 
 
 Name = Annotated[
-    str, typer.Option(help="oracle, noop, random, a model's name, or package.module:factory.")
+    str,
+    typer.Option(
+        help="oracle, noop, random, a model's name, cli:NAME for a coding agent such as "
+        "cli:codex, or package.module:factory."
+    ),
 ]
 BaseUrl = Annotated[str | None, _option("Your own server, such as http://localhost:8000/v1.")]
 Provider = Annotated[str | None, _option("openai, or anthropic (the default for claude... names).")]
@@ -34,7 +39,7 @@ Api = Annotated[
 ]
 Temperature = Annotated[float | None, _option("The server's own by default.")]
 TopP = Annotated[float | None, _option("The server's own by default.")]
-MaxTokens = Annotated[int | None, _option("The limit of one reply; 32000 by default.")]
+MaxTokens = Annotated[int | None, _option("The limit of one reply; 32000, or 64000 for cli:NAME.")]
 ExtraBody = Annotated[str | None, _option("A JSON object that is added to every request.")]
 ShortenHistory = Annotated[
     bool,
@@ -57,6 +62,17 @@ Estimate = Annotated[
     ),
 ]
 
+
+def _coding_option(text: str) -> Any:
+    return typer.Option(help=text, rich_help_panel="Options of a coding agent")
+
+
+Model = Annotated[str | None, _coding_option("The model that it talks to.")]
+TimeLimit = Annotated[int | None, _coding_option("Seconds for an episode; 7200 by default.")]
+TokenLimit = Annotated[int | None, _coding_option("Tokens for an episode, in and out together.")]
+
+CODING_PREFIX = "cli:"
+_CODING_OPTIONS = ("model", "time_limit", "token_limit")
 _FACTORY = re.compile(r"([^\W\d]\w*)(\.[^\W\d]\w*)*:[^\W\d][\w.]*")
 
 
@@ -64,14 +80,38 @@ def load_agent(name: str, **model_options: Any) -> "AgentFactory":
     from stripe_gym import baselines
 
     given = {option: value for option, value in model_options.items() if value is not None}
+    if _is_coding_agent(name, "model" in given):
+        from stripe_gym.coding_agents import CodingAgent
+
+        if "model" not in given:
+            raise ValueError(f"{name} needs --model, with the name of the model that it talks to.")
+        return CodingAgent(name.removeprefix(CODING_PREFIX), **_parsed(given))
+    if misplaced := [option for option in given if option in _CODING_OPTIONS]:
+        raise ValueError(f"Only a coding agent, such as cli:codex, takes {_flags(misplaced)}.")
     scripted = {"oracle": baselines.oracle, "noop": baselines.noop, "random": baselines.random}
     if "provider" not in given and (name in scripted or _is_factory(name, "base_url" in given)):
         if given:
-            flags = ", ".join(f"--{option.replace('_', '-')}" for option in given)
+            flags = _flags(given)
             raise ValueError(
                 f"Only a model takes {flags}. If {name} is one, say so with --provider openai."
             )
         return scripted.get(name) or _Imported(name)
+    return baselines.LLM(name, **_parsed(given))
+
+
+def _is_coding_agent(name: str, has_model: bool) -> bool:
+    """A user's own module may be called cli."""
+    if not name.startswith(CODING_PREFIX):
+        return False
+    _search_first(str(Path.cwd()))
+    return has_model or not importlib.util.find_spec("cli")
+
+
+def _flags(options: Iterable[str]) -> str:
+    return ", ".join(f"--{option.replace('_', '-')}" for option in options)
+
+
+def _parsed(given: dict[str, Any]) -> dict[str, Any]:
     if "extra_body" in given:
         try:
             given["extra_body"] = json.loads(given["extra_body"])
@@ -79,7 +119,7 @@ def load_agent(name: str, **model_options: Any) -> "AgentFactory":
             raise ValueError(f"--extra-body is not valid JSON: {error}") from error
     if "prices" in given:
         given["prices"] = _parse_prices(given["prices"])
-    return baselines.LLM(name, **given)
+    return given
 
 
 def _parse_prices(text: str) -> dict[str, float]:

@@ -23,6 +23,10 @@ _ENDINGS = {
     "refusal": "in a refusal",
     "full_context": "with the model's context full (see --shorten-history)",
     "rejected": "when the server rejected the conversation",
+    "time_limit": "at the time limit (see --time-limit)",
+    "token_limit": "at the token limit (see --token-limit)",
+    "request_limit": "at the limit of requests to the model",
+    "crashed": "when the agent's program failed or was killed",
     "infra_error": "without a score (see --retry-infra-errors)",
 }
 
@@ -76,6 +80,9 @@ def evaluate(
     prices: agents.Prices = None,
     max_cost: agents.MaxCost = None,
     estimate: agents.Estimate = False,
+    model: agents.Model = None,
+    time_limit: agents.TimeLimit = None,
+    token_limit: agents.TokenLimit = None,
 ) -> None:
     """Score an agent on many seeds, and write OUT/results.jsonl."""
     from stripe_gym.agent import PaidFactory
@@ -111,6 +118,9 @@ def evaluate(
             timeout=timeout,
             retries=retries,
             prices=prices,
+            model=model,
+            time_limit=time_limit,
+            token_limit=token_limit,
         )
         check_cap(max_cost, factory)
         if estimate and not isinstance(factory, PaidFactory):
@@ -180,6 +190,12 @@ def _notes(results: list[dict[str, Any]]) -> Iterator[str]:
         yield f"Episodes with a reply cut off at the token limit (see --max-tokens): {cut}"
     if shortened := sum(bool(result.get("shortenings")) for result in results):
         yield f"Episodes whose history was shortened: {shortened}"
+    if lifted := [result for result in results if result.get("lifted_allowance")]:
+        over = sum(result["output"] > result["lifted_allowance"] for result in lifted)
+        yield (
+            f"Episodes played without their reading allowance, and so on an easier task: "
+            f"{len(lifted)}, of which {over} read more than it allows"
+        )
     endings = Counter(result.get("end_reason") for result in results)
     for reason, meaning in _ENDINGS.items():
         if endings[reason]:

@@ -1,7 +1,8 @@
 """The running parts of one episode: its account, sandbox and browser."""
 
 import base64
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
+from concurrent.futures import Future
 from contextlib import ExitStack
 from typing import Any
 
@@ -9,14 +10,17 @@ from stripe_gym.app_activity import AppActivity
 from stripe_gym.browser import Browser, ChromiumLease
 from stripe_gym.browser.proxy import Proxy
 from stripe_gym.docs import DocsError
+from stripe_gym.episode.own_call import OwnCall
 from stripe_gym.episode.reading_allowance import PICTURE_CHARACTERS, ReadingAllowance
 from stripe_gym.episode.validation import Validation
 from stripe_gym.errors import InfraError, SnapshotError, ToolError
 from stripe_gym.grading.trial import PORT
 from stripe_gym.host import runtime
 from stripe_gym.instance import Instance
-from stripe_gym.sandbox import LIMITS, disks
+from stripe_gym.sandbox import LIMITS, Completed, disks
+from stripe_gym.sandbox.agent_program import AGENT_LIMITS
 from stripe_gym.sandbox.backends import FirstProcess
+from stripe_gym.sandbox.guest.link import Streams
 from stripe_gym.sandbox.sandbox import App
 from stripe_gym.simulator import Account
 from stripe_gym.snapshot import Midway, Snapshot, pack
@@ -52,6 +56,7 @@ class Episode:
         snapshot: Snapshot | None = None,
         max_output: int | None = None,
         production: Production | None = None,
+        holds_agent: bool = False,
     ) -> None:
         """It begins where the task does, or where `snapshot` was taken."""
         self.instance = instance
@@ -72,13 +77,17 @@ class Episode:
         )
         if max_output is None and isinstance(task, HasReadingAllowance):
             max_output = task.max_output
-        self.reading = ReadingAllowance(max_output, midway.output if midway else 0)
+        # What a coding agent's own tools show cannot be cut, so its reading is only counted.
+        self.lifted_allowance = max_output if holds_agent else None
+        allowance = None if holds_agent else max_output
+        self.reading = ReadingAllowance(allowance, midway.output if midway else 0)
         app = self._app = App(PORT, task.app_jobs if isinstance(task, HasJobs) else ())
         with ExitStack() as parts:
             self._bench = Workbench(
                 self.account,
                 self._private_accounts,
                 task.sites,
+                AGENT_LIMITS if holds_agent else LIMITS,
                 started=started,
                 app=app,
                 packages=packages_of(task),
@@ -106,20 +115,30 @@ class Episode:
         self.steps += 1
         self.screenshot = None
         self._bench.advance(SECONDS_PER_STEP)
-        name, arguments = "", dict[str, Any]()
-        try:
-            tool, arguments = read_call(action, tools)
-            name, channel = tool.name, tool.channel
-            text = clip(tool.function(self)(**arguments), tool.max_characters)
-        except (ToolError, DocsError) as error:
-            channel, text = "error", clip(str(error))
-        text = self.reading.show(channel, valid_text(text))
+        if isinstance(action, OwnCall):
+            channel, step = "terminal", action.as_step()
+        else:
+            channel, step = self._use_tool(action, tools)
+        step = step._replace(shown=self.reading.show(channel, valid_text(step.shown)))
         self._bench.settle()
-        step = Step(name, arguments, text, channel == "error")
         if runtime.run(self._note_progress(step)):
             self.validation.note_run()
         self.latest = self.steps, (*self.latest[1], step)[-_LATEST_STEPS:]
-        return observation(**{channel: text})
+        return observation(**{channel: step.shown})
+
+    def start_agent(
+        self, argv: list[str], variables: Mapping[str, str], dial: Callable[[], Awaitable[Streams]]
+    ) -> Future[Completed]:
+        """Runs a coding agent's program in the sandbox. `dial` answers its connections."""
+        self._bench.dial_for_agent = dial
+        return self.sandbox.start_agent(argv, variables)
+
+    def on_close(self, callback: Callable[[], object]) -> None:
+        self._parts.callback(callback)
+
+    def align_clocks(self) -> None:
+        """The sandbox's clock runs on while a model thinks, and the account's does not."""
+        runtime.call(lambda: self.sandbox.set_time(self.account.now))
 
     def submit(self, works: bool | None = None, summary: str = "") -> str:
         self.submitted = True
@@ -183,6 +202,16 @@ class Episode:
 
     def close(self) -> None:
         self._parts.close()
+
+    def _use_tool(self, action: object, tools: Mapping[str, Tool]) -> tuple[str, Step]:
+        name, arguments = "", dict[str, Any]()
+        try:
+            tool, arguments = read_call(action, tools)
+            name, channel = tool.name, tool.channel
+            text = clip(tool.function(self)(**arguments), tool.max_characters)
+        except (ToolError, DocsError) as error:
+            channel, text = "error", clip(str(error))
+        return channel, Step(name, arguments, text, channel == "error")
 
     def _live(self) -> Production:
         if not self.production:

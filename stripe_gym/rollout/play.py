@@ -3,12 +3,12 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import gymnasium
 
-from stripe_gym.agent import AgentFactory, Env, Restorable
-from stripe_gym.env import INFRA_ERROR
+from stripe_gym.agent import AgentFactory, Env, Program, ProgramFactory, Restorable
+from stripe_gym.env import INFRA_ERROR, StripeEnv
 from stripe_gym.errors import InfraError, SnapshotError
 from stripe_gym.runs.checkpoint import Checkpoint
 from stripe_gym.runs.trajectory import MODEL_ENDINGS, Json, Recorder, stop_of
@@ -60,6 +60,8 @@ class _Game:
         self, env: Env, factory: AgentFactory, seed: int, options: Json | None = None
     ) -> None:
         self._env, self._factory = env, factory
+        folder = factory.install_program() if isinstance(factory, ProgramFactory) else None
+        cast(StripeEnv, env.unwrapped).agent_folder = folder
         self.seen, info = env.reset(seed=seed, options=options)
         self._name = f"{info['env']}, seed {seed},"
         self._recorder = Recorder(env, self.seen, info)
@@ -84,9 +86,15 @@ class _Game:
         stop = stop_of(messages[-1]) if messages else None
         if stop in MODEL_ENDINGS and recorder.info["outcome"] == "graded":
             recorder.info["end_reason"] = stop
-        return Played.of(self._env, recorder.to_atif(*describe(self._factory), messages))
+        trajectory = recorder.to_atif(*describe(self._factory), messages)
+        if isinstance(self._agent, Program):
+            self._agent.stop()
+            self._agent.amend(trajectory, recorder.saved()["steps"])
+        return Played.of(self._env, trajectory)
 
     def checkpoint(self) -> Checkpoint | None:
+        if isinstance(self._agent, Program):
+            return None  # A snapshot holds no running program.
         try:
             trajectory, agent, *wrappers = (part.saved() for part in self._parts())
             snapshot = self._env.get_wrapper_attr("snapshot")()

@@ -14,7 +14,7 @@ _FROM_INFO = (
     *("score", "success", "outcome", "steps", "end_reason", "claim", "validated"),
     *("instance", "error", *CALL_COUNTS),
 )
-_IF_IN_INFO = ("settings", "output", "max_output")
+_IF_IN_INFO = ("settings", "output", "max_output", "lifted_allowance")
 _TOTALS = ("prompt_tokens", "completion_tokens", "cached_tokens", "cost_usd")
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from stripe_gym.errors import SetupError
 from stripe_gym.host import runtime
-from stripe_gym.sandbox import declared, portable, toolchain
+from stripe_gym.sandbox import agent_program, declared, portable, toolchain
 from stripe_gym.sandbox.limits import Limits
 from stripe_gym.sandbox.packages import NO_PACKAGES, Packages
 
@@ -69,12 +69,15 @@ class Process:
         return (await self._process.stderr.read()).decode(errors="replace")
 
 
-def launch(limits: Limits, packages: Packages = NO_PACKAGES) -> Process:
+def launch(
+    limits: Limits, packages: Packages = NO_PACKAGES, agent_folder: Path | None = None
+) -> Process:
     started = asyncio.create_subprocess_exec(
         *bubblewrap(),
         *("--unshare-all", "--unshare-user", "--as-pid-1", "--hostname", "sandbox"),
         *("--uid", "1000", "--gid", "1000", "--cap-add", "CAP_NET_BIND_SERVICE"),
         *(*_mounts(toolchain.root_file_system(), limits, packages), "--chdir", "/workspace"),
+        *(("--ro-bind", str(agent_folder), agent_program.MOUNT) if agent_folder else ()),
         *toolchain.FIRST_PROCESS,
         env={},
         stdin=asyncio.subprocess.PIPE,

@@ -6,14 +6,15 @@ import dataclasses
 import json
 import tarfile
 import time
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any
 
 from stripe_gym.errors import InfraError, SetupError
 from stripe_gym.host import runtime
 from stripe_gym.host.certificates import authority_pem
-from stripe_gym.sandbox import backends, declared, toolchain
+from stripe_gym.sandbox import agent_program, backends, declared, toolchain
 from stripe_gym.sandbox.guest.archive import fitted
 from stripe_gym.sandbox.guest.link import Fields, Link, LinkError, Reply, Streams
 from stripe_gym.sandbox.limits import LIMITS, Limits
@@ -26,6 +27,7 @@ EXTRACT = ("tar", "--extract", "--absolute-names")
 
 # The sandbox enforces each command's own deadline; this much later, it must itself be broken.
 _GRACE_SECONDS = 240
+_NO_DEADLINE_SECONDS = 10**9
 _PLAIN_ENVIRONMENT = {
     "PATH": "/usr/bin",
     "HOME": "/home/agent",
@@ -133,6 +135,20 @@ class Sandbox:
         seconds = seconds or self.limits.default_seconds
         return self._run(argv, stdin, seconds, output_bytes, _PLAIN_ENVIRONMENT)
 
+    def start_agent(self, argv: list[str], variables: Mapping[str, str]) -> Future[Completed]:
+        """Runs a coding agent's program with the shell's variables and clock, and no deadline.
+
+        Its connections are dialled as `agent_program.PORT`, and `kill_all` spares it.
+        """
+        runtime.run(self._call("admit_agent", port=agent_program.PORT))
+        environment = {**self._shell_environment, **variables}
+        limit = self.limits.output_bytes
+        return runtime.start(self._completed(argv, b"", _NO_DEADLINE_SECONDS, limit, environment))
+
+    async def stop_agent(self) -> None:
+        """Kills it, and all else that runs."""
+        await self._call("kill", agent_too=True)
+
     @property
     def now(self) -> int:
         """The time that the shell's programs see."""
@@ -204,8 +220,13 @@ class Sandbox:
     def _run(
         self, argv: list[str], stdin: bytes, seconds: float, limit: int, environment: dict[str, str]
     ) -> Completed:
+        return runtime.run(self._completed(argv, stdin, seconds, limit, environment))
+
+    async def _completed(
+        self, argv: list[str], stdin: bytes, seconds: float, limit: int, environment: dict[str, str]
+    ) -> Completed:
         call = {"argv": argv, "seconds": seconds, "output_bytes": limit, "environment": environment}
-        fields, output = runtime.run(self._execute(call, stdin))
+        fields, output = await self._execute(call, stdin)
         head, tail = output[: fields["head_bytes"]], output[fields["head_bytes"] :]
         cut_bytes = fields["total_bytes"] - len(output)
         return Completed(fields["status"], head, tail, cut_bytes, fields["notices"])

@@ -34,7 +34,10 @@ PROGRAMS = """
 
 _HERE = Path(__file__).parent
 _SYSTEM_PATH = "/usr/bin:/bin:/usr/local/bin"
-_MOUNT_POINTS = ("dev", "proc", "tmp", "run", "workspace", "home/agent", "opt/packages")
+_MOUNT_POINTS = (
+    *("dev", "proc", "tmp", "run", "workspace"),
+    *("home/agent", "opt/packages", "opt/agent"),
+)
 # What prebuilt packages expect of any Linux, beyond what the programs need.
 _USUAL_LIBRARIES = ("anl", "dl", "gcc_s", "pthread", "resolv", "rt", "stdc++", "util", "z")
 _NOT_STANDARD_LIBRARY = shutil.ignore_patterns(

@@ -54,6 +54,12 @@ def is_app(caller_port: int, stripe_port: int, app_port: int, jobs: Set[int]) ->
     return any(pid in app or held[pid] & accepted for pid in callers)
 
 
+def connected_to(port: int) -> set[int]:
+    """The processes that hold a connection to this port."""
+    sockets = {name: each for name, each in _sockets().items() if each.peer_port == port}
+    return {pid for pid in processes.ids() if _held_by(pid, sockets)}
+
+
 def _main_files(argv: list[str]) -> list[str]:
     """The names that the file which this command line runs could have."""
     program, words = argv[0].rpartition("/")[2], iter(argv[1:])

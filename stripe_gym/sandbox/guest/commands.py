@@ -74,6 +74,10 @@ class Commands:
         self.started = asyncio.Event()
         asyncio.get_running_loop().add_signal_handler(signal.SIGCHLD, self._reap)
 
+    @property
+    def running(self) -> set[int]:
+        return set(self._running)
+
     async def run(self, call: Fields, stdin: bytes) -> Reply:
         loop = asyncio.get_running_loop()
         pid, input_writer, output_reader = spawning.start(

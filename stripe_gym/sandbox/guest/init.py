@@ -32,6 +32,7 @@ _MORE_FILES_WHILE_PAUSED = 4  # Times the limit. A branch is given all that its 
 class Init:
     def __init__(self, streams: Streams, limits: Fields, app: Fields | None) -> None:
         self._app = app
+        self._agent_port = 0  # If a coding agent runs here.
         self._limits = limits
         self._commands = Commands()
         self._connections = 0
@@ -48,6 +49,7 @@ class Init:
             "pause": self._pause,
             "activity": self._activity,
             "kill": self._kill,
+            "admit_agent": self._admit_agent,
         }
         self._link = Link(streams, handlers, self._dial, lambda *asked: Asking(*asked).close)
 
@@ -88,8 +90,18 @@ class Init:
     async def _activity(self, call: Fields, _: bytes) -> Reply:
         return {"cpu_seconds": processes.cpu_seconds(), "wants_cpu": processes.any_wants_cpu()}, b""
 
+    async def _admit_agent(self, call: Fields, _: bytes) -> Reply:
+        port = self._agent_port = call["port"]
+        await asyncio.start_server(partial(self._forward, port), STRIPE_ADDRESS, port)
+        return {}, b""
+
     async def _kill(self, call: Fields, _: bytes) -> Reply:
-        await self._kill_all()
+        if self._agent_port and not call.get("agent_too"):
+            from . import sparing
+
+            await sparing.kill_others(self._commands.running, self._agent_port)
+        else:
+            await self._kill_all()
         return {}, b""
 
     async def _kill_all(self) -> None:
