@@ -38,8 +38,8 @@ LEVELS = {
     6: Level(5, Size(3, 1, 1, True, 40), 40),
     7: Level(6, Size(3, 2, 1, True, 50), 40),
     8: Level(6, Size(4, 2, 2, True, 60), 35, 0.55),
-    9: Level(6, Size(5, 2, 2, True, 60), 30, 0.35),
-    10: Level(6, Size(6, 2, 2, True, 60), 30, 0.2),
+    9: Level(6, Size(6, 3, 2, True, 60), 30, 0.35),
+    10: Level(6, Size(9, 5, 2, True, 60), 30, 0.2),
 }
 
 

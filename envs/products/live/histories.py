@@ -101,7 +101,8 @@ def _read(folder: Path) -> History:
 def _source(product: Path) -> str:
     """A digest of the code that plays a history, the app's aside."""
     root = Path(stripe_gym.__file__).parent
-    folders = (root / "simulator", Path(__file__).parent, product)
-    files = (each for folder in folders for each in sorted(folder.rglob("*")))
+    folders = (root / "simulator", root / "grading", Path(__file__).parent, product)
+    files = [each for folder in folders for each in sorted(folder.rglob("*"))]
+    files += sorted(product.parent.glob("*.py"))
     own = (f for f in files if f.suffix in (".py", ".toml") and product / "app" not in f.parents)
     return hashlib.sha256(b"".join(each.read_bytes() for each in own)).hexdigest()
