@@ -5,6 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from stripe_gym.wrappers.call_arguments import gemma_arguments, python_arguments
+
 Json = dict[str, Any]
 
 MAX_CALLS = 128
@@ -15,12 +17,17 @@ _OPENING = re.compile(
     rf"|<tool_call>(?P<glm>{_NAME})(?=\s*+(?:<arg_key>|</tool_call>))"
     rf"|\[TOOL_CALLS\]\s*(?P<mistral>{_NAME})\[ARGS\]"
     rf"|(?:<\|channel\|>\w{{1,20}} )?to=functions\.(?P<harmony>{_NAME})[^{{]{{0,80}}?<\|message\|>"
+    rf"|(?:<\|tool_call>|<start_function_call>)(?:\s*+call:(?P<gemma>{_NAME}))?"
+    r"|(?P<olmo><function_calls>)"
     r"|<tool_call>|<\|python_tag\|>|\[TOOL_CALLS\]"
     # Unmarked JSON is a call only if it starts like one, since products have names too.
     r"|(?:^|```(?:json|tool_call)?)\s*+(?=\[?\s*+\{\s*+"
     rf'(?:"name"\s*+:\s*+"{_NAME}"\s*+(?:\}}|,\s*+"(?:arguments|parameters)")|"arguments"))'
 )
-_CLOSINGS = r"</function>|</tool_call>|<\|call\|>|<\|eo[mt]_id\|>"
+_CLOSINGS = (
+    r"</function>|</tool_call>|<\|call\|>|<\|eo[mt]_id\|>|</function_calls>"
+    r"|<tool_call\|>|<\|tool_response>|<end_function_call>|<start_function_response>"
+)
 _CLOSING = re.compile(_CLOSINGS)
 _CLOSED = re.compile(rf"(?:\s*(?:{_CLOSINGS}))*(?:\s*```(?!json|tool_call))?")
 _PARAMETER = re.compile(rf"\s*<parameter=({_NAME})>\n?(.*?)\n?</parameter>", re.DOTALL)
@@ -32,6 +39,9 @@ _TAGGED = (
     ("<parameter=", _PARAMETER, "</function>"),
     ("<arg_key>", _GLM_PARAMETER, "</tool_call>"),
 )
+_PYTHON_CALL = re.compile(rf"[\s,]*+({_NAME})\(")
+# How reasoning begins and ends.
+REASONING = (("<think>", "</think>"), ("<|channel>thought", "<channel|>"))
 _SPACE = re.compile(r"\s*")
 _ANOTHER = re.compile(r"\s*(?:;\s*)?(?=\{)")
 # Models often put real line breaks in strings.
@@ -45,8 +55,14 @@ def parse_reply(text: str, tools: Sequence[Json]) -> Json:
     prose, position = [], 0
     while len(calls) < MAX_CALLS and (opening := _OPENING.search(text, position)):
         prose.append(text[position : opening.start()])
-        name = opening["tagged"] or opening["glm"] or opening["mistral"] or opening["harmony"] or ""
-        found, end = _read(text, _past(_SPACE, text, opening.end()), name, tools)
+        start = _past(_SPACE, text, opening.end())
+        if opening["gemma"]:
+            found, end = _read_gemma(text, start, opening["gemma"], tools)
+        elif opening["olmo"]:
+            found, end = _read_olmo(text, start)
+        else:
+            name = opening["tagged"] or opening["glm"] or opening["mistral"] or opening["harmony"]
+            found, end = _read(text, start, name or "", tools)
         calls += found
         position = max(_past(_CLOSED, text, end), opening.start() + 1)
     return {
@@ -58,10 +74,11 @@ def parse_reply(text: str, tools: Sequence[Json]) -> Json:
 
 def _split_reasoning(text: str) -> tuple[str, str]:
     text = text.strip()
-    before, closed, after = text.partition("</think>")
-    # Some templates put the opening tag in the prompt. A closing one within a call is data.
-    if text.startswith("<think>") or (closed and not _OPENING.search(before)):
-        return before.removeprefix("<think>"), after.strip()
+    for opening, closing in REASONING:
+        before, closed, after = text.partition(closing)
+        # Some templates put the opening tag in the prompt. A closing one within a call is data.
+        if text.startswith(opening) or (closed and not _OPENING.search(before)):
+            return before.removeprefix(opening), after.strip()
     return "", text
 
 
@@ -85,9 +102,38 @@ def _read(text: str, start: int, name: str, tools: Sequence[Json]) -> tuple[list
             values.append(value)
         return [_call(each) for each in values], end
     except (ValueError, RecursionError):
-        closing = _CLOSING.search(text, start)
-        end = closing.start() if closing else len(text)
-        return [{"name": name, "arguments": text[start:end].strip()}], end
+        return _unreadable(text, start, name)
+
+
+def _read_gemma(text: str, start: int, name: str, tools: Sequence[Json]) -> tuple[list[Json], int]:
+    try:
+        given, end = gemma_arguments(text, start)
+    except (ValueError, RecursionError):
+        return _unreadable(text, start, name)
+    # FunctionGemma may quote a number as it does a string.
+    arguments = {
+        k: _typed(v, name, k, tools) if isinstance(v, str) else v for k, v in given.items()
+    }
+    return [_call({"name": name, "arguments": arguments})], end
+
+
+def _read_olmo(text: str, start: int) -> tuple[list[Json], int]:
+    calls: list[Json] = []
+    end = start
+    while len(calls) < MAX_CALLS and (begun := _PYTHON_CALL.match(text, end)):
+        try:
+            arguments, end = python_arguments(text, begun.end())
+        except (ValueError, RecursionError):
+            unread, end = _unreadable(text, begun.end() - 1, begun[1])
+            return calls + unread, end
+        calls.append(_call({"name": begun[1], "arguments": arguments}))
+    return (calls, end) if calls else _unreadable(text, start, "")
+
+
+def _unreadable(text: str, start: int, name: str) -> tuple[list[Json], int]:
+    closing = _CLOSING.search(text, start)
+    end = closing.start() if closing else len(text)
+    return [{"name": name, "arguments": text[start:end].strip()}], end
 
 
 def _call(value: object) -> Json:
