@@ -1,21 +1,17 @@
 """An episode pool as the `environment_factory` of TRL's `GRPOTrainer`. It does not import TRL."""
 
-import contextlib
 import inspect
 import reprlib
 from collections.abc import Callable, Iterable
 from typing import Any, ClassVar
 
-from gymnasium.error import ResetNeeded
-
 from stripe_gym.episode import observation_text
 from stripe_gym.host import runtime
-from stripe_gym.registry import task_of
-from stripe_gym.rollout.pool import EpisodePool, PooledEpisode
+from stripe_gym.rollout.pool import EpisodePool
 from stripe_gym.runs.trajectory import json_object
-from stripe_gym.task import Action, call, load_task
+from stripe_gym.task import Action
+from stripe_gym.wrappers.training_episode import TrainingEpisode
 
-_ROW_ARGUMENTS = ("split", "difficulty")
 _PYTHON_TYPES = {"string": str, "integer": int, "number": float, "boolean": bool}
 _OVER = "The episode is over. Make no more tool calls."
 
@@ -35,9 +31,7 @@ class _Rollout:
 
     _pool: ClassVar[EpisodePool]
     _playing: ClassVar[set["_Rollout"]]
-    _episode: PooledEpisode
-    _return: float
-    _fault: Exception | None
+    _episode: TrainingEpisode
 
     def reset(self, env: str, seed: int, **row: Any) -> str:
         """Returns the task, which TRL appends to the row's prompt."""
@@ -52,42 +46,27 @@ class _Rollout:
             )
         if lacked := [t["name"] for t in self._pool.tools_for(env) if not hasattr(self, t["name"])]:
             raise ValueError(f"{env} needs {lacked[0]}. Name it in environment_factory's envs.")
-        names = (*_ROW_ARGUMENTS, *load_task(task_of(env)).settings)
-        arguments = {name: row[name] for name in names if row.get(name) is not None}
-        self._episode = runtime.run(self._pool.open(env, seed, **arguments))
-        self._return, self._fault = 0.0, None
+        self._episode = runtime.run(
+            TrainingEpisode.open(self._pool, {**row, "env": env, "seed": seed})
+        )
         self._playing.add(self)
-        return observation_text(self._episode.observation)
+        return observation_text(self._episode.first)
 
     async def get_reward(self) -> float | None:
         """The return, or None after an `infra_error`. It submits for a model that did not."""
-        await self._step(call("submit"))
-        if self._fault:
-            raise self._fault
-        # Rounded, so that repaid shaping leaves no trace for GRPO to rank equal scores by.
-        return None if self._episode.info["score"] is None else round(self._return, 9)
+        try:
+            return await self._episode.finish()
+        finally:
+            self._playing.discard(self)
 
     async def _step(self, action: Action) -> str:
-        """TRL shows the model what a tool raises, and trains on. So `get_reward` raises it."""
-        if not self._fault:
-            try:
-                return await self._play(action)
-            except Exception as error:
-                self._fault = error
-                await self._episode.close()
-                self._playing.discard(self)
-        return _OVER
-
-    async def _play(self, action: Action) -> str:
-        # TRL has no done flag: the model may go on calling tools.
-        with contextlib.suppress(ResetNeeded):
-            seen, reward, terminated, truncated, _ = await self._episode.step(action)
-            self._return += reward
-            if not (terminated or truncated):
-                return observation_text(seen)
+        """TRL has no done flag: the model may go on calling tools."""
+        seen = await self._episode.step(action)
+        shown = [observation_text(seen)] if seen else []
+        if self._episode.ended:
             self._playing.discard(self)
-            return f"{observation_text(seen)}\n{_OVER}"
-        return _OVER
+            shown.append(_OVER)
+        return "\n".join(shown)
 
 
 def _as_method(tool: dict[str, Any]) -> Callable[..., Any]:

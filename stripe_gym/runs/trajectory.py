@@ -37,10 +37,12 @@ class _Step:
     by_agent: bool
 
 
-class Recorder:
-    def __init__(self, env: Env, observation: Observation, info: Json) -> None:
-        """Starts from what `env.reset` returned."""
-        self._env = env
+class Transcript:
+    """What can be recorded without the env at hand, as of an episode in a pool. It has no diff."""
+
+    def __init__(self, tools: Sequence[Json], observation: Observation, info: Json) -> None:
+        """Starts from what the reset returned."""
+        self._tools = tools
         self._task = observation_text(observation)
         self._steps: list[_Step] = []
         self.info = dict(info)
@@ -57,6 +59,10 @@ class Recorder:
         shown = observation_text(observation)
         self._steps.append(_Step(action, shown, float(reward), info["milestones"], by_agent))
         self.info = dict(info)
+
+    @property
+    def total_reward(self) -> float:
+        return sum(step.reward for step in self._steps)
 
     def end_unpaid(self, ending: Json) -> None:
         """For an infrastructure error between steps. The last one takes the return back to 0."""
@@ -81,8 +87,6 @@ class Recorder:
     ) -> Json:
         """The trajectory so far. `messages` is a chat agent's own conversation."""
         steps = [{"step_id": n, **step} for n, step in enumerate(self._turns(messages), 1)]
-        tools = self._env.get_wrapper_attr("tools")
-        state = self._env.get_wrapper_attr("final_state")
         ending = {name: value for name, value in self.info.items() if name != "reward_components"}
         return {
             "schema_version": SCHEMA_VERSION,
@@ -91,7 +95,9 @@ class Recorder:
                 "name": agent,
                 "version": version("stripe-gym"),
                 **({"model_name": settings["model"]} if settings and "model" in settings else {}),
-                "tool_definitions": [{"type": "function", "function": tool} for tool in tools],
+                "tool_definitions": [
+                    {"type": "function", "function": tool} for tool in self._tools
+                ],
                 "extra": settings or {},
             },
             "steps": steps,
@@ -99,14 +105,13 @@ class Recorder:
             "extra": {
                 "format": FORMAT_VERSION,
                 **ending,
-                "return": sum(step.reward for step in self._steps),
-                "diff": self._diff(state) if state else "",
+                "return": self.total_reward,
+                "diff": self._diff(),
             },
         }
 
-    def _diff(self, state: Snapshot) -> str:
-        task = self._env.get_wrapper_attr("task")
-        return diff(task.files, state, task.not_code if isinstance(task, HasNonCode) else ())
+    def _diff(self) -> str:
+        return ""
 
     def _turns(self, messages: Sequence[Json] | None) -> Iterator[Json]:
         # Calls meet their results by order, since some servers give every call the same id.
@@ -132,6 +137,18 @@ class Recorder:
                 observation = {"results": [_result(step)]}
                 text = "The agent stopped, and its work was submitted for it."
                 yield {"source": "system", "message": text, "observation": observation}
+
+
+class Recorder(Transcript):
+    def __init__(self, env: Env, observation: Observation, info: Json) -> None:
+        super().__init__(env.get_wrapper_attr("tools"), observation, info)
+        self._env = env
+
+    def _diff(self) -> str:
+        if not (state := self._env.get_wrapper_attr("final_state")):
+            return ""
+        task = self._env.get_wrapper_attr("task")
+        return diff(task.files, state, task.not_code if isinstance(task, HasNonCode) else ())
 
 
 def stop_of(message: Json) -> str | None:
