@@ -25,6 +25,12 @@ def prepare(
         list[str] | None,
         typer.Option(metavar="ID", help="Only this env, of all. It can be repeated."),
     ] = None,
+    agent: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="cli:NAME", help="Also install this coding agent. It can be repeated."
+        ),
+    ] = None,
     suite: options.Suite = None,
     seeds: Annotated[
         str | None, typer.Option(help="A:B for A to B-1. Other options alone mean 0:10.")
@@ -42,6 +48,7 @@ def prepare(
     """
     from stripe_gym import docs
     from stripe_gym.browser.isolation import executable
+    from stripe_gym.coding_agents import definition
     from stripe_gym.registry import env_ids, task_of
     from stripe_gym.rollout.plan import Plan
     from stripe_gym.sandbox import backends, declared, portable, toolchain
@@ -59,6 +66,9 @@ def prepare(
         chosen = list(plan.recipes) if plan else every
         tasks = [load_task(task_of(env_id)) for env_id in chosen]
         sets = dict.fromkeys(each for task in tasks for each in all_packages(task))
+        programs = [definition.load(name.removeprefix("cli:")) for name in agent or ()]
+        if programs and wants_docker:
+            raise ValueError("A coding agent needs the bubblewrap sandbox.")
     chromium = None if wants_docker else executable()  # It may lie in the usual cache.
     if cache:
         os.environ["STRIPE_GYM_CACHE"] = str(cache)
@@ -68,6 +78,8 @@ def prepare(
         root = toolchain.root_file_system()
         for packages in sets:
             declared.folder_for(packages, root)
+        for program in programs:
+            program.install()
         portable.copy_bubblewrap()
         portable.copy_chromium(chromium)
     else:

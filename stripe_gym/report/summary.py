@@ -264,6 +264,13 @@ def _about_entries(entries: Sequence[Entry], k: int) -> Iterator[str]:
                 f"{entry.label}: {shortened:,} of {len(results) - lost:,} graded episodes filled "
                 "the context, and went on with a shortened history."
             )
+        if "definition" in entry.settings and entry.agent.startswith("cli:"):
+            lifted = sum(bool(each.get("lifted_allowance")) for each in results)
+            yield (
+                f"{entry.label} is a coding agent with its own tools, so its scores and steps do "
+                "not compare with those of a model that has the env's."
+                + (f" {lifted:,} episodes had their reading allowance lifted." if lifted else "")
+            )
         if len(set(map(EpisodeKey.of, results))) < len(results):
             yield f"{entry.label}: several folders have the same seeds, and count as further runs."
         sizes = [len(group) for env in _by_env(results) for group in env]

@@ -75,7 +75,7 @@ def command(tmp_path):
 
 @pytest.fixture
 def in_chromium():
-    """Calls `use` with a page opened from disk or loopback, and returns the other addresses that it loaded.
+    """Calls `use` with a page from disk or loopback, and returns the other addresses it loaded.
 
     On a thread of its own, because Playwright's sync API takes over its thread's event loop.
     """
