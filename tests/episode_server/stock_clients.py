@@ -1,6 +1,8 @@
 """Runs in OpenEnv's own environment. It starts a server, plays on it, and prints what it saw."""
 
 import asyncio
+import contextlib
+import io
 import json
 import os
 import subprocess
@@ -112,13 +114,20 @@ def by_rollout_function(url, actions):
     return roll_out([ROUNDS], None)["env_reward"]
 
 
-def main(command, row, actions):
+def printed_by(examples, url):
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        exec(examples.replace("http://127.0.0.1:8000", url), {})
+    return printed.getvalue()
+
+
+def main(command, row, actions, examples):
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             url = f"http://127.0.0.1:{server.stdout.readline().rpartition(':')[2].strip()}"
             with_token = url.replace("://", f"://anyone:{TOKEN}@")
             seen = {
                 "episode": whole_episode(url, row, actions),
+                "examples": printed_by(examples, with_token),
                 "mcp": asyncio.run(by_mcp(with_token)),
                 "cut_short": by_rollout_function(url, [answer("1"), DEPLOY]),
                 "failed_rollout": raised(by_rollout_function, url, [answer("outage"), DEPLOY]),

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -59,6 +60,8 @@ def seen(local, rounds_env, python_with, only_loopback):
     host = [sys.executable, "-c", STRIPE_GYM, "host", "--address", "0.0.0.0", "--port", "0"]
     host += ["--env", ENV, "--env", rounds_env, "--size", "2", "--workers", "1"]
     asked = {"command": host, "row": {"env": ENV, "seed": 4, **TASK}, "actions": local["actions"]}
+    page = (Path(__file__).parents[2] / "docs/episode-server.md").read_text()
+    asked["examples"] = "\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
     variables = {name: value for name, value in os.environ.items() if "_proxy" not in name.lower()}
     variables |= {"STRIPE_GYM_CACHE": str(cache_dir()), "RAY_TMPDIR": "/run", "HOME": "/run"}
     variables |= {"STRIPE_GYM_TOKEN": "a-token-for-these-tests"}
@@ -73,6 +76,10 @@ def test_a_whole_episode_goes_as_under_gym_make(seen, local):
     assert episode["reward"] == [None] * steps + [local["score"]]
     assert episode["done"] == [False] * steps + [True]
     assert episode["observation"] == local["observations"]
+
+
+def test_the_manuals_examples_run(seen):
+    assert seen["examples"].split()[:2] == ["0.0", "shared"]
 
 
 def test_the_tool_client_lists_and_calls_tools_and_is_paid(seen):
