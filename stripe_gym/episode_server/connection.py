@@ -98,7 +98,7 @@ class Connection:
 
     async def _call_tool(self, name: object, arguments: object) -> Info:
         episode, seen = await self._session.act({"name": name, "arguments": arguments})
-        result = tool_calls.tool_result(seen, episode.is_over)
+        result = tool_calls.tool_result(episode, seen)
         echoed = name if isinstance(name, str) else ""
         return episode.result({"tool_name": echoed, "result": result, "error": None})
 

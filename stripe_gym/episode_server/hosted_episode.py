@@ -40,6 +40,11 @@ class HostedEpisode:
     def is_over(self) -> bool:
         return "score" in self._info
 
+    @property
+    def screenshot(self) -> str | None:
+        """The last step's, as a PNG in base64."""
+        return self._info.get("screenshot")
+
     def opening(self) -> Info:
         result = self.result(self._pooled.observation)
         return result | {"metadata": self.state() | {"tools": self.tools}}

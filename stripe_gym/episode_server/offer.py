@@ -11,10 +11,10 @@ from stripe_gym.task import load_task
 from stripe_gym.text import clip
 
 # With the env's own settings, these are all the arguments of `gym.make` that a client can set.
-_CHOICES = ("split", "difficulty", "max_steps", "max_output", "shaping", "tools")
+_CHOICES = ("split", "difficulty", "max_steps", "max_output", "shaping", "tools", "screenshots")
 _SHOWN_INFO = {
     *("env", "split", "difficulty", "seed", "settings", "instance", "grader_revision"),
-    *("level", "product", "rounds", "steps", "max_steps", "output", "max_output"),
+    *("level", "product", "rounds", "steps", "max_steps", "output", "max_output", "screenshot"),
     *("score", "success", "outcome", "end_reason", "claim", "claim_is_true", "validated"),
 }
 

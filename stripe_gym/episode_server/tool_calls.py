@@ -4,7 +4,7 @@ import secrets
 
 from stripe_gym.env import Info
 from stripe_gym.episode import observation_text
-from stripe_gym.episode_server.hosted_episode import OVER
+from stripe_gym.episode_server.hosted_episode import OVER, HostedEpisode
 from stripe_gym.episode_server.refusal import Refusal
 from stripe_gym.episode_server.session import Session, Sessions
 from stripe_gym.task import Observation
@@ -52,12 +52,14 @@ def listed(tools: list[Info], schema_key: str) -> list[Info]:
     ]
 
 
-def tool_result(seen: Observation, is_over: bool) -> Info:
+def tool_result(episode: HostedEpisode, seen: Observation) -> Info:
     """OpenEnv's client returns `data`, and MCP's clients read `content`."""
     text = observation_text(seen)
-    if is_over and OVER not in text:
+    if episode.is_over and OVER not in text:
         text += f"\n{OVER}"
     content = [{"type": "text", "text": text}]
+    if episode.screenshot:
+        content.append({"type": "image", "data": episode.screenshot, "mimeType": "image/png"})
     return {"content": content, "data": text, "isError": bool(seen["error"])}
 
 
@@ -65,5 +67,4 @@ async def _call(session: Session | None, params: Info) -> Info:
     if not session:
         raise Refusal("SESSION_ERROR", "This session has no episode. Call reset.")
     action = {"name": params.get("name"), "arguments": params.get("arguments")}
-    episode, seen = await session.act(action)
-    return tool_result(seen, episode.is_over)
+    return tool_result(*await session.act(action))

@@ -112,7 +112,8 @@ class PooledEpisode:
     def __init__(self, pool: EpisodePool, recipe: Recipe) -> None:
         self.observation: Any = None
         self.info: Info = {}
-        chosen = choose_tools(recipe.arguments["tools"], production_tools(load_task(recipe.task)))
+        own, arguments = production_tools(load_task(recipe.task)), recipe.arguments
+        chosen = choose_tools(arguments["tools"], own, arguments.get("screenshots", False))
         self.tools = [tool.spec() for tool in chosen.values()]
         self._paid = RewardsPaid()
         self._pool = pool

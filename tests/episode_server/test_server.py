@@ -1,6 +1,7 @@
 """The episode server's rules, over real sockets and one real Ray cluster."""
 
 import asyncio
+import base64
 import json
 
 import aiohttp
@@ -238,6 +239,19 @@ def test_the_tools_come_from_the_table_at_no_cost_in_steps(play):
         jsonschema.validate(answer(1), schemas["action"])
         jsonschema.validate(result["observation"], schemas["observation"])
         jsonschema.validate(await client.ask("state"), schemas["state"])
+
+    play(script)
+
+
+def test_a_client_can_ask_for_screenshots(play):
+    async def script(server):
+        client = await server.client()
+        tools = (await client.reset(screenshots=True))["metadata"]["tools"]
+        assert EVERY_TOOL["browser_screenshot"].spec() in tools
+        result = await client.step({"type": "call_tool", "tool_name": "browser_screenshot"})
+        _, image = result["observation"]["result"]["content"]
+        assert image["data"] == result["metadata"]["screenshot"]
+        assert base64.b64decode(image["data"]).startswith(b"\x89PNG")
 
     play(script)
 
