@@ -28,7 +28,7 @@ if ! command -v apt-get >/dev/null; then
 fi
 
 packages=(bubblewrap ca-certificates curl fonts-liberation fonts-noto-cjk git jq libfaketime procps)
-packages+=(python3-venv sqlite3 tzdata)
+packages+=(libatomic1 python3-venv sqlite3 tzdata)
 packages+=(iproute2 mount strace) # Only the tests need these.
 # Ubuntu has Chromium only as a snap, which cannot run inside bubblewrap.
 is_debian=$(. /etc/os-release && [[ $ID == debian ]] && echo yes || true)
