@@ -8,9 +8,12 @@ base=stripe-gym-base:bookworm
 export DOCKER_HOST=unix://$folder/docker.sock PATH=$PATH:/usr/sbin
 
 mkdir --parents "$folder"
+# A second run waits its turn. It would otherwise use the first one's engine, until that ends.
+exec {turn}>"$folder/lock"
+flock $turn
 dockerd --host "$DOCKER_HOST" --group "${SUDO_GID:-0}" --pidfile "$folder/pid" \
   --data-root "$folder/data" --exec-root "$folder/run" \
-  --bridge=none --iptables=false --ip-forward=false &>"$folder/log" </dev/null &
+  --bridge=none --iptables=false --ip-forward=false &>"$folder/log" </dev/null {turn}>&- &
 engine=$!
 trap 'kill $engine; wait' EXIT
 until docker version &>/dev/null; do
