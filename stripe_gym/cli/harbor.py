@@ -31,10 +31,17 @@ def harbor(
     settings: options.Settings = None,
     image: Annotated[
         str, typer.Option(help="The image of this package, in which each episode runs.")
-    ] = "stripe-gym",
+    ] = "stripe-gym-host",
     agent_image: Annotated[
         str, typer.Option(help="The image in which the agent runs. It needs bash and python3.")
     ] = "python:3.12-slim-bookworm",
+    allow_host: Annotated[
+        list[str] | None,
+        typer.Option(help="Close the agent's network to all but this host. It can be repeated."),
+    ] = None,
+    time_limit: Annotated[
+        int | None, typer.Option(min=1, max=10**6, help="The agent's seconds; no limit by default.")
+    ] = None,
 ) -> None:
     """Write a Harbor task for each env and seed, for `harbor run --path OUT`."""
     from stripe_gym.harnesses.harbor.task_files import TaskWriter
@@ -53,7 +60,7 @@ def harbor(
         plan = Plan.make(env or "all", **named)
         if len(plan.recipes) * len(plan.seeds) > _MOST_TASKS:
             raise ValueError(f"One command writes at most {_MOST_TASKS:,} tasks.")
-        writer = TaskWriter(plan, image, agent_image)
+        writer = TaskWriter(plan, image, agent_image, allow_host or [], time_limit)
         tasks = [(each, seed) for each in plan.recipes for seed in plan.seeds]
         folders = {task: out / writer.name(*task) for task in tasks}
         if taken := [folder for folder in folders.values() if folder.exists()]:

@@ -20,8 +20,9 @@ pytestmark = [pytest.mark.acceptance, pytest.mark.timeout(3600)]
 
 ROOT = Path(__file__).parents[2]
 CHECKOUT = "StripeCheckoutGym-v0"
+PLAYED = (CHECKOUT, "StripeWebhooks-v0")
 AGENT_IMAGE = "stripe-gym-harbor-agent"
-PLUGINS = ("docker-compose ==5.5.1", "docker-buildx ==0.34.1")
+COMPOSE = "5.5.1"
 FETCH = """
 import asyncio, os, sys, rattler
 async def fetch(folder, *packages):
@@ -57,7 +58,8 @@ def build(*arguments, **options):
 @pytest.fixture(scope="module")
 def images(sandbox):
     base = os.environ["STRIPE_GYM_DOCKER_BASE"]
-    build("--build-arg", f"BASE={base}", "--tag", "stripe-gym", ROOT)
+    envs = " ".join(f"--env {env}" for env in PLAYED)
+    build(f"--build-arg=BASE={base}", f"--build-arg=PREPARE={envs}", "--tag=stripe-gym-host", ROOT)
     python = "RUN apt-get update && apt-get install --yes --no-install-recommends python3"
     build("--tag", AGENT_IMAGE, "-", input=f"FROM {base}\n{python}\n")
 
@@ -71,11 +73,12 @@ def harbor_programs(python_with):
 def run_harbor(images, harbor_programs, python_with, only_loopback, tmp_path):
     def fetch(folder):
         python = python_with("py-rattler==0.30.0")
-        subprocess.run([python, "-c", FETCH, folder, *PLUGINS], check=True)
+        subprocess.run([python, "-c", FETCH, folder, f"docker-compose =={COMPOSE}"], check=True)
 
-    plugins = built_once("test-" + "-".join(PLUGINS).replace(" ==", "-"), fetch) / "bin"
+    plugins = built_once(f"test-docker-compose-{COMPOSE}", fetch) / "bin"
     (tmp_path / "config.json").write_text(json.dumps({"cliPluginsExtraDirs": [str(plugins)]}))
     variables = {"DOCKER_CONFIG": str(tmp_path), "HOME": str(tmp_path), "HARBOR_TELEMETRY": "off"}
+    variables["DOCKER_BUILDKIT"] = "0"  # Compose would need buildx too.
     # The engine has no bridge, and these agents call no model.
     (tmp_path / "offline.yaml").write_text("services: {main: {network_mode: none}}")
 
@@ -114,13 +117,14 @@ def replace_in(path, old, new):
 
 def test_harbors_loader_accepts_a_task_of_every_env(harbor_programs, only_loopback, tmp_path):
     options = ("--env", "all", "--seeds", "0:1", "--difficulty", "easy", "--level", "1")
-    tasks = export(tmp_path, *options)
+    tasks = export(tmp_path, *options, "--allow-host", "model.example")
     program = """
 import sys
 from harbor.models.task.task import Task
 for folder in sys.argv[1:]:
     task = Task(folder)
     assert Task.is_valid_dir(folder) and "`submit" in task.instruction
+    assert task.config.agent.explicit_phase_policy().allowed_hosts == ["model.example"]
     print(task.config.metadata["env"], task.config.verifier.environment_mode.value)
 """
     command = [*only_loopback, harbor_programs / "python", "-c", program, *tasks]
@@ -128,7 +132,7 @@ for folder in sys.argv[1:]:
     assert sorted(loaded) == sorted(f"{env} separate" for env in env_ids())
 
 
-@pytest.mark.parametrize("env", [CHECKOUT, "StripeWebhooks-v0"])
+@pytest.mark.parametrize("env", PLAYED)
 def test_the_oracle_scores_1_and_doing_nothing_0(run_harbor, tmp_path, env):
     (task,) = export(tmp_path / "tasks", "--env", env, "--seeds", "0:1", "--difficulty", "easy")
     solved = run_harbor(task.parent, "oracle")[task.name]
@@ -143,7 +147,7 @@ def test_the_oracle_scores_1_and_doing_nothing_0(run_harbor, tmp_path, env):
 
 def test_only_the_grader_gives_a_reward(run_harbor, tmp_path):
     options = ("--env", CHECKOUT, "--seeds", "0:1", "--difficulty", "easy", "--set", "pages=1")
-    (task,) = export(tmp_path / "original", *options)
+    (task,) = export(tmp_path / "original", *options, "--time-limit", "120")
     names = ("self-grading", "outage", "slow")
     cheat, outage, slow = (shutil.copytree(task, tmp_path / "tasks" / name) for name in names)
     for each in (cheat, outage):  # Harbor's oracle agent runs whatever this file holds.
@@ -151,7 +155,6 @@ def test_only_the_grader_gives_a_reward(run_harbor, tmp_path):
     replace_in(outage / "task.toml", "kill -USR1", f"{KILL_THE_SANDBOX}sleep 2; kill -USR1")
     stall = 'action["name"] == "submit" and __import__("time").sleep(3600)'
     replace_in(slow / "solution/solve.py", 'print(">"', f'{stall}; print(">"')
-    replace_in(slow / "task.toml", "[verifier]", "[agent]\ntimeout_sec = 120\n[verifier]")
 
     trials = run_harbor(tmp_path / "tasks", "oracle")
     assert reward_of(trials["self-grading"]) == 0
@@ -161,6 +164,7 @@ def test_only_the_grader_gives_a_reward(run_harbor, tmp_path):
     failed = result_of(trials["outage"])
     assert failed["verifier_result"] is None
     assert failed["exception_info"]["exception_type"] == "RewardFileNotFoundError"
+    assert "Infrastructure error" in (trials["outage"] / "artifacts/episode.log").read_text()
     assert "infra_error" in (trials["outage"] / "verifier/test-stdout.txt").read_text()
 
     assert result_of(trials["slow"])["exception_info"]["exception_type"] == "AgentTimeoutError"

@@ -54,7 +54,7 @@ class Trial:
         self.task, self.folder, self.run = task, folder, folder / "run"
         self.variables = os.environ | {"SANDBOX_SOCKETS": str(folder)}
         services = yaml.safe_load((task / "environment/docker-compose.yaml").read_text())
-        order = json.loads(services["services"]["episode"]["entrypoint"][3]) | changes
+        order = json.loads(services["services"]["episode"]["entrypoint"][-3]) | changes
         self.command = [sys.executable, "-c", SERVICE, json.dumps(order), folder, self.run]
 
     def program(self, name, *arguments, **options):
@@ -195,6 +195,7 @@ def test_an_image_with_another_version_of_the_task_does_not_start(rounds_task, t
         ((*EASY, "--level", "3"), "level"),
         ((*EASY, "--set", "sandbox=docker"), "always bubblewrap"),
         ((*EASY, "--agent-image", "debian\nRUN true"), "not the name of a Docker image"),
+        ((*EASY, "--allow-host", "https://model.example"), "not a host name"),
         (("--suite", "quick", "--split", "train"), "fixes split"),
     ],
 )

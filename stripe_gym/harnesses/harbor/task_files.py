@@ -3,6 +3,7 @@
 import json
 import re
 import secrets
+from collections.abc import Sequence
 from dataclasses import asdict
 from importlib.resources import files
 from pathlib import Path
@@ -18,6 +19,7 @@ _SOCKETS = "/run/sandbox"
 _RUN = "/tmp/run"  # In the episode's container, and then in the verifier's.
 _LONGEST_SECONDS = 3600  # For a reset that plays a history, and for a last deploy and its grading.
 _NAMED_BY_VALUE = ("split", "difficulty")
+_HOST = re.compile(r"(\*\.)?[a-z0-9]+([.-]+[a-z0-9]+)*")
 _IMAGE_NAME = re.compile(r"[A-Za-z0-9][\w./:@-]{0,400}", re.ASCII)
 
 _INSTRUCTION = """\
@@ -45,13 +47,19 @@ call submit.
 
 _CONFIGURATION = """\
 schema_version = "1.4"
-artifacts = [{{ service = "episode", source = "{run}", destination = "run" }}]
+artifacts = [
+  {{ service = "episode", source = "{run}", destination = "run" }},
+  {{ service = "episode", source = "{run}.log", destination = "episode.log" }},
+]
 
 [task]
 name = "stripe-gym/{name}"
 
 [metadata]
 {metadata}
+
+[agent]
+{agent}
 
 [environment]
 build_timeout_sec = {seconds}
@@ -70,11 +78,16 @@ timeout_sec = {seconds}
 class TaskWriter:
     """`image` has this package and its cache. `agent_image` has bash and Python 3."""
 
-    def __init__(self, plan: Plan, image: str, agent_image: str) -> None:
+    def __init__(self, plan: Plan, image: str, agent_image: str, hosts: Sequence[str], seconds: int | None) -> None:
         for name in (image, agent_image):
             if not _IMAGE_NAME.fullmatch(name):
                 raise ValueError(f"{name!r} is not the name of a Docker image.")
         self._plan, self._image, self._agent_image = plan, image, agent_image
+        if unfit := [host for host in hosts if not _HOST.fullmatch(host)]:
+            raise ValueError(f"{unfit[0]!r} is not a host name, such as api.example.com.")
+        self._limits: Json = {"timeout_sec": seconds} if seconds else {}
+        if hosts:
+            self._limits |= {"network_mode": "allowlist", "allowed_hosts": list(hosts)}
 
     def name(self, env: str, seed: int) -> str:
         arguments = self._plan.recipes[env].arguments
@@ -121,12 +134,13 @@ class TaskWriter:
     def _configuration(self, env: str, seed: int) -> str:
         about = {"env": env, "seed": seed, **self._plan.about(env), **versions()}
         about |= about.pop("settings")
-        metadata = "\n".join(f"{k} = {json.dumps(v, ensure_ascii=False)}" for k, v in about.items())
+        tables = {"metadata": _toml(about), "agent": _toml(self._limits)}
         fixed = {"run": _RUN, "seconds": _LONGEST_SECONDS, "command": _COMMAND}
-        return _CONFIGURATION.format(name=self.name(env, seed), metadata=metadata, **fixed)
+        return _CONFIGURATION.format(name=self.name(env, seed), **tables, **fixed)
 
     def _services(self, order: service.Order) -> Json:
-        program = ["python", "-m", service.__name__, json.dumps(asdict(order)), _SOCKETS, _RUN]
+        program = ["sh", "-c", f'exec "$@" 2>{_RUN}.log', "sh"]  # Harbor keeps no container's log.
+        program += ["python", "-m", service.__name__, json.dumps(asdict(order)), _SOCKETS, _RUN]
         episode = {
             "image": self._image,
             "entrypoint": [each.replace("$", "$$") for each in program],
@@ -168,6 +182,10 @@ def _program(name: str) -> str:
 
 def _script(arguments: str) -> str:
     return f"#!/bin/sh\nexec python3 {arguments}\n"
+
+
+def _toml(table: Json) -> str:
+    return "\n".join(f"{k} = {json.dumps(v, ensure_ascii=False)}" for k, v in table.items())
 
 
 def _yaml(document: Json) -> str:
