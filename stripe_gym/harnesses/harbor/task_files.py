@@ -78,7 +78,9 @@ timeout_sec = {seconds}
 class TaskWriter:
     """`image` has this package and its cache. `agent_image` has bash and Python 3."""
 
-    def __init__(self, plan: Plan, image: str, agent_image: str, hosts: Sequence[str], seconds: int | None) -> None:
+    def __init__(
+        self, plan: Plan, image: str, agent_image: str, hosts: Sequence[str], seconds: int | None
+    ) -> None:
         for name in (image, agent_image):
             if not _IMAGE_NAME.fullmatch(name):
                 raise ValueError(f"{name!r} is not the name of a Docker image.")
