@@ -7,7 +7,7 @@ import asyncio
 import contextlib
 import socket
 from collections.abc import Awaitable, Callable, MutableMapping, Sequence
-from typing import Any, cast
+from typing import Any
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
@@ -17,7 +17,7 @@ from stripe_gym.coding_agents.events import Answered, Event, Requested, TurnedDo
 from stripe_gym.coding_agents.model_server import ModelServer
 from stripe_gym.coding_agents.request_filter import Refused, filtered
 from stripe_gym.coding_agents.served_tools import ServedTools
-from stripe_gym.mcp.server import _server
+from stripe_gym.mcp.server import tool_server
 from stripe_gym.sandbox.guest.link import Streams
 from stripe_gym.simulator.server import logger
 
@@ -26,6 +26,7 @@ MCP_PATH = "/mcp"
 MAX_REQUEST_BYTES = 32 << 20
 MAX_MCP_BYTES = 2 << 20
 REQUESTS_AT_ONCE = 4
+_INSTRUCTIONS = "The browser, Stripe's docs and the other tools that the task names."
 
 
 class Proxy:
@@ -41,7 +42,7 @@ class Proxy:
         self._model, self._api, self._headers, self._tell = model, api, headers, tell
         self._tools = tools
         self._mcp = StreamableHTTPSessionManager(
-            _server(cast(Any, tools)), json_response=True, stateless=True
+            tool_server(tools, _INSTRUCTIONS), json_response=True, stateless=True
         )
         self._places = asyncio.Semaphore(REQUESTS_AT_ONCE)
         self._has_started = asyncio.Event()

@@ -27,8 +27,6 @@ The shell command `tool NAME 'ARGUMENTS AS JSON'` calls the tools below, as in \
 class ServedTools:
     """The MCP server calls it on the I/O thread."""
 
-    task = "The browser, Stripe's docs and the other tools that the task names."
-
     def __init__(
         self, task: str, tools: Sequence[Json], tell: Callable[[ToolCalled], None]
     ) -> None:

@@ -4,8 +4,9 @@ import asyncio
 import socket
 import threading
 from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
 from importlib.metadata import version
-from typing import Any, cast
+from typing import Any, Protocol, cast
 
 import anyio
 import uvicorn
@@ -15,8 +16,9 @@ from mcp.server.stdio import stdio_server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 
-from stripe_gym.mcp.served_episode import ServedEpisode
+from stripe_gym.mcp.served_episode import Reply, ServedEpisode
 from stripe_gym.runs.folder import Json
+from stripe_gym.task import Action
 
 # Not every client shows a server's instructions to the model, or shows them whole.
 _GET_TASK: Json = {
@@ -28,9 +30,17 @@ _IS_SDK_1 = version("mcp").startswith("1.")
 _LOOPBACK = ("127.0.0.1:*", "localhost:*", "[::1]:*")
 
 
+class Served(Protocol):
+    tools: list[Json]
+
+    def show_task(self) -> Reply: ...
+
+    def ask(self, action: Action) -> Future[Reply]: ...
+
+
 def start(episode: ServedEpisode, listener: socket.socket | None) -> None:
     """Serves on a thread of its own, over HTTP if there is a `listener`, until the process ends."""
-    server = _server(episode)
+    server = tool_server(episode, episode.task)
 
     async def on_stdio() -> None:
         # Version 1 would read `sys.stdin`, and Python aborts if it exits during such a read.
@@ -75,7 +85,7 @@ async def _on_http(server: Server[Any], episode: ServedEpisode, listener: socket
         await uvicorn.Server(config).serve([listener])
 
 
-def _server(episode: ServedEpisode) -> Server[Any]:
+def tool_server(episode: Served, instructions: str) -> Server[Any]:
     """Results are made from their wire names, which versions 1 and 2 of the SDK share."""
     tools = [
         {"name": t["name"], "description": t["description"], "inputSchema": t["parameters"]}
@@ -96,7 +106,7 @@ def _server(episode: ServedEpisode) -> Server[Any]:
             content.append({"type": "image", "data": reply.screenshot, "mimeType": "image/png"})
         return types.CallToolResult.model_validate({"content": content, "isError": reply.failed})
 
-    about: Json = {"version": version("stripe-gym"), "instructions": episode.task}
+    about: Json = {"version": version("stripe-gym"), "instructions": instructions}
     if _IS_SDK_1:
         server: Any = Server("stripe-gym", **about)
         server.list_tools()(list_tools)
