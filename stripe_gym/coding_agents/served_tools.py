@@ -13,8 +13,8 @@ _REPLACED = ("bash", "read_file", "write_file", "edit_file")
 _RULES = """\
 You work alone, in a Linux sandbox with no internet, and nobody will answer questions. Use your \
 own shell and editor in /workspace, and keep your own notes out of it. Look up facts instead of \
-guessing them, and check your work. Every tool call uses one of {steps} steps. When you are done, \
-call `submit`."""
+guessing them, and check your work. Today's date is what `date` prints. Every tool call uses one \
+of {steps} steps. When you are done, call `submit`."""
 _NO_ALLOWANCE = "What the task says of a limit on characters does not hold for you."
 _OVER_MCP = "The MCP server `stripe_gym` has these tools: {names}."
 _AS_A_COMMAND = """\

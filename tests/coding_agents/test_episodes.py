@@ -146,7 +146,6 @@ def test_a_program_that_no_registry_has_is_copied_in(run, tmp_path):
 
 
 @pytest.mark.acceptance
-@pytest.mark.xdist_group("ray")
 def test_episodes_run_side_by_side_on_ray(run, checkout_work, as_command):
     import ray
 
