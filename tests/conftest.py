@@ -25,6 +25,7 @@ START_RAY = (
     "tests/baselines/test_agent_option.py",
     "tests/baselines/test_readme.py",
     "tests/cli/test_commands.py",
+    "tests/coding_agents/test_episodes.py",
     "tests/episode_server/",
     "tests/production/test_on_ray.py",
     "tests/report/test_watch.py",
