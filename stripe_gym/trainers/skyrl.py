@@ -4,11 +4,13 @@ SkyRL's own loop for a text env neither grades an episode that outgrows its cont
 when a request fails. So this is a generator, which plays its other envs as SkyRL does.
 """
 
+import asyncio
 import statistics
 import time
 import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from contextvars import ContextVar
 from typing import Any, NoReturn
 
 import skyrl_gym
@@ -24,6 +26,7 @@ from stripe_gym.wrappers.conversation import Json
 
 NAME = "stripe_gym"
 _LEFT_OUT = "infra_error"  # A stop reason, and a metric.
+_batch: ContextVar[list[Any]] = ContextVar("batch")  # The tasks that play its rollouts.
 
 
 def dataset_rows(tasks: Iterable[Json]) -> list[Json]:
@@ -66,7 +69,15 @@ class StripeGymGenerator(SkyRLGymGenerator):  # type: ignore[misc]
         self._pool = shared_pool(pool or {})
 
     async def generate(self, input_batch: Json, disable_tqdm: bool = False) -> Json:
-        output: Json = await super().generate(input_batch, disable_tqdm)
+        playing: list[asyncio.Task[Any]] = []
+        _batch.set(playing)
+        try:
+            output: Json = await super().generate(input_batch, disable_tqdm)
+        finally:
+            # SkyRL leaves a batch's rollouts running when it is cancelled, or one of them raises.
+            for task in playing:
+                task.cancel()
+            await asyncio.gather(*playing, return_exceptions=True)
         if _LEFT_OUT in output["stop_reasons"]:
             _give_group_means(output, [each.instance_id for each in input_batch["trajectory_ids"]])
         # Its other envs give a reward for each token, but `zero_variance_filter` needs totals.
@@ -86,6 +97,7 @@ class StripeGymGenerator(SkyRLGymGenerator):  # type: ignore[misc]
         if env_class != NAME:
             given = (prompt, env_class, env_extras, max_tokens, max_input_length)
             return await super().agent_loop(*given, **named)
+        _batch.get([]).append(asyncio.current_task())
         client, session, started = self.inference_engine_client, uuid.uuid4().hex, time.monotonic()
         sampling = named["sampling_params"]
         most = sampling["max_tokens"]  # Evaluation has a limit of its own.
