@@ -22,7 +22,7 @@ TOKENIZING = ("transformers==5.27.1", "tokenizers==0.23.3", "regex==2026.12.32")
 TOKENIZING += ("safetensors==0.8.0", "trl==1.21.0")
 OURS = ("--editable", ".", "pytest", "pytest-timeout", "pytest-xdist")
 VERL = ("verl==0.9.1", "TransferQueue==0.1.10", "cachetools", "fastapi")
-SKYRL = ("skyrl==0.4.0", "skyrl-gym==0.4.0", "ray==2.57.0", "hydra-core", "loguru", "jaxtyping")
+SKYRL = ("skyrl==0.4.0", "skyrl-gym==0.4.0", "ray==2.61.0", "hydra-core", "loguru", "jaxtyping")
 SKYRL += ("fastapi", "orjson", "pybase64", "tensordict", "torchdata")
 # As root of a user namespace, a sandbox would have no other user to become.
 ORDINARY_USER = (
