@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup setup-docker demo test lint acceptance acceptance-trl conformance env-pages baselines constraints
+.PHONY: setup setup-docker demo test lint acceptance acceptance-trl acceptance-trainers conformance env-pages baselines constraints
 
 setup:
 	@PYTHON=$(PYTHON) bash scripts/setup.sh
@@ -32,7 +32,7 @@ lint: setup
 # It resumes: what has passed on this commit is kept in runs/acceptance, and is not run again.
 acceptance: setup-docker
 	$(BIN)/python -m pytest -p tests.acceptance_record -m acceptance --ignore tests/trl \
-		--timeout 7200 --numprocesses 2 --dist loadgroup -rP
+		-k 'not test_pytorch_' --timeout 7200 --numprocesses 2 --dist loadgroup -rP
 	$(BIN)/python benchmarks/learning_curve.py runs/learning-curve
 
 # Real GRPO steps. PyTorch is large, so they have an environment of their own.
@@ -41,6 +41,10 @@ acceptance-trl: setup
 	.venv-trl/bin/pip install --quiet torch==2.13.0
 	.venv-trl/bin/pip install --quiet --editable '.[dev,trl]'
 	.venv-trl/bin/pytest -m acceptance tests/trl
+
+# verl, SkyRL and a small model. Each installs PyTorch, in an environment of its own.
+acceptance-trainers: setup
+	$(BIN)/pytest -m acceptance tests/trainers -k test_pytorch_ --timeout 7200
 
 env-pages: setup
 	$(BIN)/python scripts/env_pages.py

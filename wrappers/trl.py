@@ -5,7 +5,7 @@ import reprlib
 from collections.abc import Callable, Iterable
 from typing import Any, ClassVar
 
-from stripe_gym.episode import observation_text
+from stripe_gym.episode import OVER, observation_text
 from stripe_gym.host import runtime
 from stripe_gym.rollout.pool import EpisodePool
 from stripe_gym.runs.trajectory import json_object
@@ -13,7 +13,6 @@ from stripe_gym.task import Action
 from stripe_gym.wrappers.training_episode import TrainingEpisode
 
 _PYTHON_TYPES = {"string": str, "integer": int, "number": float, "boolean": bool}
-_OVER = "The episode is over. Make no more tool calls."
 
 
 def environment_factory(pool: EpisodePool, envs: str | Iterable[str] = ()) -> Callable[[], Any]:
@@ -65,7 +64,7 @@ class _Rollout:
         shown = [observation_text(seen)] if seen else []
         if self._episode.ended:
             self._playing.discard(self)
-            shown.append(_OVER)
+            shown.append(OVER)
         return "\n".join(shown)
 
 

@@ -33,6 +33,7 @@ from stripe_gym.workbench import Workbench
 
 CHANNELS = ("task", "terminal", "browser", "docs", "error")
 SECONDS_PER_STEP = 10
+OVER = "The episode is over. Make no more tool calls."  # For a model that is not told `terminated`.
 _LATEST_STEPS = 3
 
 

@@ -8,7 +8,7 @@ import secrets
 from gymnasium.error import ResetNeeded
 
 from stripe_gym.env import INFRA_ERROR, Info
-from stripe_gym.episode import observation
+from stripe_gym.episode import OVER, observation
 from stripe_gym.episode_server.offer import Offer
 from stripe_gym.episode_server.refusal import Refusal, infra_error
 from stripe_gym.errors import SnapshotError
@@ -17,8 +17,6 @@ from stripe_gym.rollout.recipe import Recipe
 from stripe_gym.runs.trajectory import json_object
 from stripe_gym.snapshot import Snapshot
 from stripe_gym.task import Observation
-
-OVER = "The episode is over. Make no more tool calls."
 
 _log = logging.getLogger(__name__)
 

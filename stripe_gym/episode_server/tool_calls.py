@@ -3,8 +3,8 @@
 import secrets
 
 from stripe_gym.env import Info
-from stripe_gym.episode import observation_text
-from stripe_gym.episode_server.hosted_episode import OVER, HostedEpisode
+from stripe_gym.episode import OVER, observation_text
+from stripe_gym.episode_server.hosted_episode import HostedEpisode
 from stripe_gym.episode_server.refusal import Refusal
 from stripe_gym.episode_server.session import Session, Sessions
 from stripe_gym.task import Observation

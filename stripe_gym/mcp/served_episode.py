@@ -6,12 +6,10 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 
 from stripe_gym.agent import Env
-from stripe_gym.episode import observation_text
+from stripe_gym.episode import OVER, observation_text
 from stripe_gym.rollout.play import Played
 from stripe_gym.runs.trajectory import Json, Recorder
 from stripe_gym.task import Action, call
-
-_OVER = "The episode is over. Make no more tool calls."
 
 
 @dataclass(frozen=True)
@@ -76,7 +74,7 @@ class ServedEpisode:
     def linger(self, idle_seconds: float | None) -> None:
         """Turns further calls down, until the client leaves."""
         while asked := self._next(idle_seconds):
-            self._answer(asked[1], Reply(_OVER, failed=True))
+            self._answer(asked[1], Reply(OVER, failed=True))
 
     def _answer(self, awaited: Future[Reply], reply: Reply) -> None:
         if awaited.set_running_or_notify_cancel():
@@ -104,5 +102,5 @@ class ServedEpisode:
         self._recorder.record(action, seen, float(reward), info, by_agent)
         if seen["task"]:
             self._round = f"\n\nYour last deploy answered:\n{seen['task']}"
-        ending = f"\n{_OVER}" if terminated or truncated else ""
+        ending = f"\n{OVER}" if terminated or truncated else ""
         return Reply(observation_text(seen) + ending, bool(seen["error"]), info.get("screenshot"))

@@ -6,15 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from stripe_gym.env import Info
-from stripe_gym.episode import observation_text
+from stripe_gym.episode import OVER, observation_text
 from stripe_gym.errors import InfraError
 from stripe_gym.mcp.served_episode import Reply
 from stripe_gym.rollout.recipe import Recipe
 from stripe_gym.task import Action, call
 
 T = TypeVar("T")
-
-_OVER = "The episode is over. Make no more tool calls."
 
 
 class ThreadedEpisode:
@@ -62,7 +60,7 @@ class ThreadedEpisode:
         if self._failure:
             raise self._failure
         if self.is_over:
-            return Reply(_OVER, failed=True)
+            return Reply(OVER, failed=True)
         try:
             seen, *_, self.info = self._env.step(action)
             if self.info.get("outcome") == "infra_error":
@@ -70,5 +68,5 @@ class ThreadedEpisode:
         except Exception as error:
             self._failure = error
             raise
-        text = observation_text(seen) + (f"\n{_OVER}" if self.is_over else "")
+        text = observation_text(seen) + (f"\n{OVER}" if self.is_over else "")
         return Reply(text, bool(seen["error"]), self.info.get("screenshot"))
