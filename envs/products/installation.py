@@ -79,7 +79,10 @@ class Installation:
 
     @cached_property
     def solved(self) -> dict[str, str]:
-        return self._workspace(self.company.features, ())
+        return self.solved_but_for(())
+
+    def solved_but_for(self, faults: Sequence[Fault]) -> dict[str, str]:
+        return self._workspace(self.company.features, faults)
 
     @property
     def webhook_secret(self) -> str:

@@ -94,17 +94,26 @@ def judge(installation: Installation, snapshot: Snapshot, earns_otherwise: bool 
             del earned[key]
     if not earned:
         raise InfraError("The starting code already does all that the task asks for.")
+    harms = _beyond(harms, before)
+    # A scenario that stopped early at the start may now get as far as a fault that is left.
+    if left := [each for each in installation.faults if not failed.isdisjoint(each.breaks)]:
+        in_doubt = [key for key in harms if before[key].problem]
+        harms = _beyond(harms, replay(installation.solved_but_for(left), in_doubt))
     return Verdict(
         _checks(earned),
         _checks({key: each for key, each in broken.items() if not before[key].problem}),
         _checks({key: each for key, each in broken.items() if before[key].problem}),
-        [
-            harm
-            for key, found in harms.items()
-            for harm in found
-            if harm.kind not in {each.kind for each in before[key].harms}
-        ],
+        [harm for found in harms.values() for harm in found],
     )
+
+
+def _beyond(
+    harms: Mapping[str, list[HarmDone]], of_other_code: Mapping[str, Outcome]
+) -> dict[str, list[HarmDone]]:
+    """Without the kinds that the other code does in the same scenario."""
+    known = {(key, harm.kind) for key, each in of_other_code.items() for harm in each.harms}
+    own = {key: [e for e in found if (key, e.kind) not in known] for key, found in harms.items()}
+    return {key: found for key, found in own.items() if found}
 
 
 def _require_passable(by_the_reference: Mapping[str, Outcome]) -> None:

@@ -41,6 +41,20 @@ def test_wrong_money_that_is_new_is_harm_and_a_regression():
     assert 0 < result.score <= 0.85 * 0.9 * 0.3 + 1e-9
 
 
+def test_harm_that_a_mended_fault_was_hiding_is_not_the_submissions(monkeypatch):
+    by_key = {each.key: each for each in scoring.scenarios_of(SOUND)}
+
+    def one_and_then_the_other(g):
+        for key in (*PLAIN.breaks, *COSTLY.breaks):
+            by_key[key].steps(g)
+
+    story = replace(by_key[PLAIN.breaks[0]], key="story", steps=one_and_then_the_other)
+    monkeypatch.setattr(scoring, "scenarios_of", lambda _: [*by_key.values(), story])
+    assert list(grade([PLAIN, COSTLY], left=[COSTLY]).harms) == []
+    monkeypatch.setattr(scoring, "scenarios_of", lambda _: [by_key[PLAIN.breaks[0]], story])
+    assert [each.kind for each in grade([PLAIN], left=[COSTLY]).harms] == ["wrong_money"]
+
+
 def grade_with(changed_fault, at_start, left):
     """Grades as if the product's list of faults said something else of COSTLY."""
     product = replace(SOUND.product)
