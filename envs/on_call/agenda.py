@@ -49,6 +49,12 @@ class Agenda:
     def faulty(self) -> Installation:
         return self.sound.with_faults([fault for each in self.rounds for fault in each.faults])
 
+    def code_after(self, number: int) -> dict[str, str]:
+        """With the work of the rounds up to this one, and no more."""
+        later = self.rounds[number + 1 :]
+        missing = [feature.name for each in later for feature in each.features]
+        return self.sound.solved_but_for([f for each in later for f in each.faults], missing)
+
     def month_before(self, number: int) -> Plan:
         """Rounds count from 0. The month after the last one meets every cause again."""
         features = [f.name for each in self.rounds[:number] for f in each.features]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from stripe_gym.envs.on_call.agenda import Agenda
 from stripe_gym.envs.on_call.record import EVERYONE_WHOLE, LAST_MONTH, PEOPLE, Record
 from stripe_gym.envs.products import scoring
+from stripe_gym.envs.products.checking import running as running_code
 from stripe_gym.envs.products.installation import Installation
 from stripe_gym.envs.products.live.production import ProductInProduction
 from stripe_gym.envs.products.live.repairs import Repairs
@@ -84,7 +85,7 @@ class OnCallProduction(ProductInProduction):
         if record.verdict.is_flawless:
             record.harms += repairs.paid_again(later)
         people = [repairs.is_whole(key, later) for key in repairs.short]
-        work = record.work_of(self._scenarios[number])
+        work = record.work_of(self._passable(number, record))
         share = PEOPLE if people and self._agenda.rounds[number].causes else 0
         costs = [*record.verdict._replace(inherited={}).costs(1), *repairs.flaws()]
         record.on_time.append(
@@ -94,6 +95,16 @@ class OnCallProduction(ProductInProduction):
             problem = first(unsettled, repairs.month_problem(month, later))
             record.ending = _ending(record, people, problem)
         return Deployed(live, record, month)
+
+    def _passable(self, number: int, record: Record) -> list[str]:
+        """A round's scenarios, less failures that only a later round's fault would have cured."""
+        keys, asked = self._scenarios[number], record.verdict.asked
+        failed = {key for key in keys if key in asked and not asked[key].passed}
+        if not failed or failed == asked.keys() & keys:
+            return keys
+        with running_code(self.installation, self._agenda.code_after(number)) as g:
+            outcomes = g.play(e for e in scoring.asked_for(self.installation) if e.key in failed)
+        return [key for key in keys if key not in failed or not outcomes[key].problem]
 
     def _judged(self, workspace: bytes) -> Record:
         """A copy of the record, with the verdict on this code."""

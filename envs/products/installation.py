@@ -81,8 +81,10 @@ class Installation:
     def solved(self) -> dict[str, str]:
         return self.solved_but_for(())
 
-    def solved_but_for(self, faults: Sequence[Fault]) -> dict[str, str]:
-        return self._workspace(self.company.features, faults)
+    def solved_but_for(
+        self, faults: Sequence[Fault], missing: Collection[str] = ()
+    ) -> dict[str, str]:
+        return self._workspace(self.company.features.difference(missing), faults)
 
     @property
     def webhook_secret(self) -> str:

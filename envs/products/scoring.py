@@ -95,16 +95,28 @@ def judge(installation: Installation, snapshot: Snapshot, earns_otherwise: bool 
     if not earned:
         raise InfraError("The starting code already does all that the task asks for.")
     harms = _beyond(harms, before)
-    # A scenario that stopped early at the start may now get as far as a fault that is left.
-    if left := [each for each in installation.faults if not failed.isdisjoint(each.breaks)]:
-        in_doubt = [key for key in harms if before[key].problem]
-        harms = _beyond(harms, replay(installation.solved_but_for(left), in_doubt))
+    # A scenario that stopped early at the start may now get as far as work that is not done.
+    if in_doubt := [key for key in harms if before[key].problem]:
+        harms = _beyond(harms, replay(_with_the_same_gaps(installation, failed), in_doubt))
     return Verdict(
         _checks(earned),
         _checks({key: each for key, each in broken.items() if not before[key].problem}),
         _checks({key: each for key, each in broken.items() if before[key].problem}),
         [harm for found in harms.values() for harm in found],
     )
+
+
+def _with_the_same_gaps(installation: Installation, failed: set[str]) -> dict[str, str]:
+    """The right code, but for the faults that a submission has left and the features it lacks."""
+    company, asked = installation.company, asked_for(installation)
+    whole = company.features | past_of(installation)
+    faults = [each for each in installation.faults if not failed.isdisjoint(each.breaks)]
+    missing = [
+        name
+        for name in company.features - company.built
+        if all(e.key in failed for e in asked if not e.requirement.applies(whole - {name}))
+    ]
+    return installation.solved_but_for(faults, missing)
 
 
 def _beyond(

@@ -8,7 +8,7 @@ import pytest
 
 from stripe_gym import baselines
 from stripe_gym.agent import ScriptedAgent
-from stripe_gym.envs.common.steps import bash
+from stripe_gym.envs.common.steps import bash, write_files
 from stripe_gym.envs.incident.task import LEVELS, IncidentTask
 from stripe_gym.envs.on_call.task import OnCallTask
 from stripe_gym.envs.products import checking
@@ -136,6 +136,28 @@ def test_each_deploy_pays_and_harm_in_a_fork_takes_back_what_was_paid():
         info = env.step(call("submit"))[4]
         assert [each["kind"] for each in info["harms"]] == ["wrong_money"]
         assert second < 0 and first + second == pytest.approx(info["score"])
+
+
+@pytest.mark.acceptance
+@pytest.mark.parametrize(("split", "seed"), [("test", 0), ("train", 0), ("train", 1)])
+def test_code_that_does_each_rounds_work_in_that_round_passes_every_scenario(split, seed):
+    """Later rounds' faults and missing features cost nothing yet. It pays nobody."""
+
+    def script(task, first):
+        files = task.files
+        for number in range(len(task.agenda.rounds)):
+            code = task.agenda.code_after(number)
+            yield from write_files({p: text for p, text in code.items() if files.get(p) != text})
+            files = code
+            yield call("deploy")
+
+    with gym.make(ON_CALL, split=split, max_steps=1000) as env:
+        ending = play(env, partial(ScriptedAgent, script), seed).trajectory["extra"]
+    failed = [each for each in ending["checks"] if not each["passed"]]
+    assert ending["harms"] == [] and ending["score"] > 0.5
+    assert [
+        e for e in failed if "made whole" not in e["name"] and "last month" not in e["name"]
+    ] == []
 
 
 @pytest.mark.acceptance
