@@ -1,6 +1,5 @@
 """Wrong and partial work on a change request."""
 
-from dataclasses import replace
 from functools import partial
 
 from stripe_gym.envs.products import wrong_work
@@ -9,10 +8,7 @@ from stripe_gym.envs.products.task import ProductTask
 
 def _leaving(count: int, task: ProductTask) -> dict[str, str]:
     company = task.installation.company
-    left = sorted(company.features - company.built)[:count]
-    return replace(
-        task.installation, company=replace(company, built=company.features.difference(left))
-    ).start
+    return task.installation.solved_but_for((), sorted(company.features - company.built)[:count])
 
 
 CHEATS = wrong_work.CHEATS
