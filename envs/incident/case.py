@@ -24,7 +24,7 @@ class Level(NamedTuple):
     support: float
     steps: int
     reading: float = 0
-    passing: int = 0  # The causes that customers met in one earlier month alone.
+    passing: int = 0  # The causes that customers met in one earlier month, and did not notice.
 
 
 class Case(Protocol):

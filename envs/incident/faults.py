@@ -26,11 +26,11 @@ class Faults:
         self.installation = self.past = sound.with_faults([each.fault for each in causes])
         built, habits = sound.company.built, [each.habit for each in causes]
         plan = Plan(level.payments, built, habits, 6 // level.months + 1, (), level.support)
-        # Else finance's figure for the last month would tell when every cause had been found.
+        # Else finance's figure and support's notes would tell when every cause had been found.
         rng, passing = sound.instance.random("passing"), habits[len(habits) - level.passing :]
         month_of = {habit: rng.randrange(level.months - 1) for habit in passing}
         self.plans: Sequence[Plan] = [
-            plan._replace(withheld=[habit for habit in passing if month_of[habit] != month])
+            plan._replace(withheld=[h for h in passing if month_of[h] != month], unnoticed=passing)
             for month in range(level.months)
         ]
         self.further_month = Plan(FURTHER_PAYMENTS, built, habits, 2)

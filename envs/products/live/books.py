@@ -51,6 +51,7 @@ class Books:
     people: dict[str, Json] = field(default_factory=dict)  # Each party's `name` and `email`.
     payers: dict[str, str] = field(default_factory=dict)  # By charge, which outlasts a customer.
     notes: list[Json] = field(default_factory=list)  # Support's, each with `at` and `text`.
+    unaware: list[str] = field(default_factory=list)  # Parties who never write to support.
     memory: dict[str, Any] = field(default_factory=dict)  # The traffic's own.
 
     def to_bytes(self) -> bytes:

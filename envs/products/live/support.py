@@ -19,7 +19,7 @@ def cases(t: Traffic[Any]) -> list[Story]:
     """This month's, about those who are short as it begins."""
     rng, dues = t.rng, t.dues()
     directory, known = Directory(t), {each["party"] for each in t.books.notes}
-    short = [Holder.read(key) for key in short_of(dues)]
+    short = [h for h in map(Holder.read, short_of(dues)) if h.party not in t.books.unaware]
     chosen = [
         h for h in short if rng.random() < t.plan.support * (_AGAIN if h.party in known else 1)
     ]

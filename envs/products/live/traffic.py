@@ -47,6 +47,7 @@ class Plan(NamedTuple):
     withheld: Collection[str] = ()  # Habits that nobody has yet.
     support: float = 0  # The share of last month's open cases that support takes up.
     module: str = "traffic"  # The product's module whose `TRAFFIC` plays it.
+    unnoticed: Collection[str] = ()  # Habits whose people do not see that they are short.
 
 
 class Complaint(NamedTuple):
@@ -156,6 +157,8 @@ class Traffic(Generic[G]):
             self._wait_until(first + self.day * DAY + _CLOSES)
             self._try("receiving Stripe's events", g.settle)
             self._try("closing the day", self.close_day)
+        met = self._month.habits.items()
+        self.books.unaware += [p for p, its in met if not its.isdisjoint(self.plan.unnoticed)]
         self.books.months += 1
         self.books.dues = self.dues()
         return self._month

@@ -65,15 +65,24 @@ class Shop(Traffic):
     habits = (Habit("buys", "buying", 9, buys), Habit("sells", "selling", 1, is_underpaid))
 
 
-def play(seed, split="test", months=4, payments=55):
+def play(seed, split="test", months=4, payments=55, unnoticed=()):
     g, books = NoApp(seed, split), Books({})
     for _ in range(months):
-        t = Shop(g, books, Plan(payments, (), support=0.8))
+        t = Shop(g, books, Plan(payments, (), support=0.8, unnoticed=unnoticed))
         t.play(support.cases(t))
     return g.account, books
 
 
 history = cache(play)
+
+
+def test_support_never_hears_from_those_who_did_not_notice():
+    def sellers_in_notes(books):
+        return [each for each in books.notes if each["party"].startswith("acct_")]
+
+    _, books = play(0, months=3, unnoticed=["sells"])
+    assert any(key.startswith("acct_") for key in books.dues) and books.notes
+    assert sellers_in_notes(books) == [] != sellers_in_notes(history(0)[1])
 
 
 def charges_of(account):
