@@ -35,14 +35,16 @@ runpy.run_module("stripe_gym.cli", run_name="__main__")
 
 
 def on_a_bare_node(cache, *arguments):
-    """It is not root, and has no network, bubblewrap, Chromium or fonts. It can write only /tmp."""
+    """It is not root, and has no network, bubblewrap, Chromium or fonts. Its TMPDIR is not /tmp."""
     mounts = ["--ro-bind", "/", "/", "--dev", "/dev", "--bind", "/proc", "/proc", "--tmpfs", "/tmp"]
     mounts += [each for path in ABSENT if Path(path).is_dir() for each in ("--tmpfs", path)]
     mounts += [each for path in INSTALLED for each in ("--ro-bind", path, path)]
     mounts += ["--ro-bind", "/dev/null", "/usr/bin/bwrap", "--ro-bind", cache, "/mnt"]
+    mounts += ["--tmpfs", "/var/tmp"]
     user = ["--unshare-net", "--unshare-user", "--uid", "1234", "--gid", "1234"]
     command = ["/usr/bin/bwrap", *user, *mounts, *COMMAND, *arguments]
     variables = {"STRIPE_GYM_CACHE": "/mnt", "HOME": "/nonexistent", "PATH": "/usr/bin"}
+    variables["TMPDIR"] = "/var/tmp"
     return subprocess.run(command, env=variables, capture_output=True, text=True)
 
 
