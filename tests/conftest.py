@@ -129,6 +129,13 @@ def only_loopback():
 
 
 @pytest.fixture(scope="session")
+def offline_user(only_loopback):
+    """As `only_loopback`, but not as root, whose sandboxes step down to a user that it lacks."""
+    user = ("--unshare-user", "--uid", "1234", "--gid", "1234")
+    return [*only_loopback, "bwrap", "--dev-bind", "/", "/", *user]
+
+
+@pytest.fixture(scope="session")
 def python_with():
     """Returns the Python of a cached environment, for packages whose pins differ from ours.
 

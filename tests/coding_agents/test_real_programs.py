@@ -19,7 +19,6 @@ from stripe_gym.runs.folder import RunFolder
 pytestmark = pytest.mark.acceptance
 
 HERE = Path(__file__).parent
-ORDINARY_USER = "bwrap --dev-bind / / --unshare-user --uid 1234 --gid 1234".split()  # noqa: SIM905
 OWN_TOOLS = ("bash", "read_file", "write_file")
 
 
@@ -62,7 +61,7 @@ USUAL = ["claude-code", "codex", "codex-code-mode", "mini"]
 
 
 @pytest.fixture
-def play(only_loopback, tmp_path, as_command):
+def play(offline_user, tmp_path, as_command):
     def run(which, calls, *arguments):
         program, model, api, translate = PROGRAMS[which]
         definition.load(program).install()  # Only this needs the network.
@@ -74,7 +73,7 @@ def play(only_loopback, tmp_path, as_command):
         given = {"api": api, "calls": calls, "arguments": arguments, "requests": str(requests)}
         variables = {name: v for name, v in os.environ.items() if "_proxy" not in name.lower()}
         variables |= {"STRIPE_GYM_CACHE": str(cache_dir()), "TMPDIR": str(tmp_path)}
-        command = [*only_loopback, *ORDINARY_USER, sys.executable, HERE / "scripted_model.py"]
+        command = [*offline_user, sys.executable, HERE / "scripted_model.py"]
         subprocess.run(command, input=json.dumps(given), text=True, env=variables, check=True)
         [result] = folder.results()
         trajectory = folder.trajectory(result)

@@ -17,18 +17,6 @@ from stripe_gym.tools import PRODUCTION_TOOLS, TOOLS
 
 ENV = "StripeCheckoutGym-v0"
 TASK = {"split": "test", "difficulty": "easy", "pages": 2}
-# Root's sandboxes step down to `nobody`, whom this namespace lacks.
-ORDINARY_USER = [
-    "bwrap",
-    "--dev-bind",
-    "/",
-    "/",
-    "--unshare-user",
-    "--uid",
-    "1234",
-    "--gid",
-    "1234",
-]
 STRIPE_GYM = """
 import rounds_env
 from stripe_gym import cli, registry
@@ -54,7 +42,7 @@ def local():
 
 
 @pytest.fixture(scope="module")
-def seen(local, rounds_env, python_with, only_loopback):
+def seen(local, rounds_env, python_with, offline_user):
     left_out = "tests/episode_server/left_out_of_openenv.txt"
     python = python_with("openenv==0.10.0", "--excludes", left_out)
     host = [sys.executable, "-c", STRIPE_GYM, "host", "--address", "0.0.0.0", "--port", "0"]
@@ -65,7 +53,7 @@ def seen(local, rounds_env, python_with, only_loopback):
     variables = {name: value for name, value in os.environ.items() if "_proxy" not in name.lower()}
     variables |= {"STRIPE_GYM_CACHE": str(cache_dir()), "RAY_TMPDIR": "/run", "HOME": "/run"}
     variables |= {"STRIPE_GYM_TOKEN": "a-token-for-these-tests"}
-    command = [*only_loopback, *ORDINARY_USER, python, Path(__file__).with_name("stock_clients.py")]
+    command = [*offline_user, python, Path(__file__).with_name("stock_clients.py")]
     printed = subprocess.check_output(command, input=json.dumps(asked), text=True, env=variables)
     return json.loads(printed)
 

@@ -22,13 +22,12 @@ pytestmark = pytest.mark.acceptance
 CHECKOUT = "StripeCheckoutGym-v0"
 PLUGIN = Path(__file__).with_name("inspect_plugin")
 ENTRY_POINTS = f"[inspect_ai]\nscripted = scripted_model\n[stripe_gym.envs]\nRounds-v0 = {TASK}\n"
-ORDINARY_USER = ("bwrap", "--dev-bind", "/", "/", "--unshare-user", "--uid", "1234")
 ONE_ROUND = [answer(1), DEPLOY]
 LOOK = call("bash", command="ls")
 
 
 @pytest.fixture
-def in_inspect(python_with, only_loopback, tmp_path):
+def in_inspect(python_with, offline_user, tmp_path):
     """Runs a program of Inspect's environment, with the scripted model and Rounds-v0 installed."""
     programs = python_with("--editable", ".", "inspect-ai==0.3.299").parent
     (about := tmp_path / "site/plugin-1.dist-info").mkdir(parents=True)
@@ -39,7 +38,7 @@ def in_inspect(python_with, only_loopback, tmp_path):
     variables |= {"STRIPE_GYM_CACHE": str(cache_dir()), "XDG_DATA_HOME": str(tmp_path)}
 
     def run(program, *arguments):
-        command = [*only_loopback, *ORDINARY_USER, programs / program, *arguments]
+        command = [*offline_user, programs / program, *arguments]
         there = {"cwd": tmp_path, "env": os.environ | variables}
         done = subprocess.run(command, capture_output=True, text=True, **there)
         return done.stdout + done.stderr

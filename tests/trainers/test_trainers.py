@@ -24,23 +24,11 @@ OURS = ("--editable", ".", "pytest", "pytest-timeout", "pytest-xdist")
 VERL = ("verl==0.9.1", "TransferQueue==0.1.10", "cachetools", "fastapi")
 SKYRL = ("skyrl==0.4.0", "skyrl-gym==0.4.0", "ray==2.61.0", "hydra-core", "loguru", "jaxtyping")
 SKYRL += ("fastapi", "orjson", "pybase64", "tensordict", "torchdata")
-# As root of a user namespace, a sandbox would have no other user to become.
-ORDINARY_USER = (
-    "bwrap",
-    "--dev-bind",
-    "/",
-    "/",
-    "--unshare-user",
-    "--uid",
-    "1234",
-    "--gid",
-    "1234",
-)
 BUILD_SANDBOX = "from stripe_gym.sandbox import toolchain; toolchain.root_file_system()"
 
 
 @pytest.fixture
-def check(only_loopback, tmp_path):
+def check(offline_user, tmp_path):
     def run(python, *files, packages=(), weights=False):
         wanted = ["*.json", "*.jinja", "*.txt", *["*.safetensors"] * weights]
         paths = [HERE.parents[1], HERE, *packages]
@@ -56,7 +44,7 @@ def check(only_loopback, tmp_path):
         options = ["-p", "no:cacheprovider", f"--basetemp={tmp_path / 'checks'}", "--verbose"]
         command = [python, "-m", "pytest", *options, *(HERE / f for f in files)]
         direct = {k: v for k, v in variables.items() if not k.lower().endswith("_proxy")}
-        alone = [*only_loopback, *ORDINARY_USER, "env", "-u", "RAY_ADDRESS"]
+        alone = [*offline_user, "env", "-u", "RAY_ADDRESS"]
         subprocess.run([*alone, *command], env=direct, check=True)
 
     return run
