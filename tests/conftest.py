@@ -1,5 +1,6 @@
 import hashlib
 import os
+import secrets
 import subprocess
 import sys
 from pathlib import Path
@@ -19,6 +20,9 @@ os.environ.setdefault("RAY_raylet_start_wait_time_s", "180")
 # No test reaches a Docker engine but the one that `docker/conftest.py` starts.
 os.environ["DOCKER_HOST"] = "unix:///nonexistent/docker.sock"
 os.environ.pop("STRIPE_GYM_SANDBOX", None)
+# No test reaches Stripe: the only key is the one that `stand_in` sets, with its own address.
+for variable in ("STRIPE_GYM_TEST_KEY", "STRIPE_GYM_STAND_IN", "STRIPE_GYM_TEST_RATE"):
+    os.environ.pop(variable, None)
 # Long, and their tests share nothing.
 SPREAD_OUT = ("tests/envs/test_every_env.py", "tests/envs/products/test_products.py")
 START_RAY = (
@@ -133,6 +137,39 @@ def offline_user(only_loopback):
     """As `only_loopback`, but not as root, whose sandboxes step down to a user that it lacks."""
     user = ("--unshare-user", "--uid", "1234", "--gid", "1234")
     return [*only_loopback, "bwrap", "--dev-bind", "/", "/", *user]
+
+
+@pytest.fixture(scope="session")
+def stand_in_servers():
+    """Returns the address of a `stripe-gym serve` with these options, which it starts once."""
+    servers, urls = [], {}
+
+    def url(*options):
+        if options not in urls:
+            command = [sys.executable, "-m", "stripe_gym.cli", "serve", "--port", "0", *options]
+            servers.append(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
+            urls[options] = servers[-1].stdout.readline().split()[-1]
+        return urls[options]
+
+    yield url
+    for server in servers:
+        server.terminate()
+        server.communicate()
+
+
+@pytest.fixture
+def stand_in(stand_in_servers, monkeypatch):
+    """Makes the environment name a new, empty account of a stand-in for Stripe's test mode."""
+
+    def use(latency=0.005, rate_limit=250, clock_seconds=0.3, rate=200):
+        options = {"latency": latency, "rate-limit": rate_limit, "clock-seconds": clock_seconds}
+        url = stand_in_servers(*(f"--{name}={value}" for name, value in options.items()))
+        monkeypatch.setenv("STRIPE_GYM_STAND_IN", url)
+        monkeypatch.setenv("STRIPE_GYM_TEST_KEY", f"sk_test_{secrets.token_hex(16)}")
+        monkeypatch.setenv("STRIPE_GYM_TEST_RATE", str(rate))
+        return url
+
+    return use
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,7 @@
 """Wires the official SDK to an account without a socket."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -8,16 +9,17 @@ import stripe
 
 from stripe_gym.simulator.account import Account
 from stripe_gym.simulator.api.dispatch import handle
-from stripe_gym.simulator.messages import Request
+from stripe_gym.simulator.messages import Request, Site
 
 
-class InProcessClient(stripe.HTTPClient):
+class SiteClient(stripe.HTTPClient):
+    """Hands each request to a function."""
+
     name = "stripe-gym"
 
-    def __init__(self, account: Account, faults: bool = False) -> None:
+    def __init__(self, send: Site) -> None:
         super().__init__()
-        self._account = account
-        self._faults = faults
+        self._send = send
 
     def request(
         self,
@@ -37,7 +39,7 @@ class InProcessClient(stripe.HTTPClient):
             body=post_data.encode() if isinstance(post_data, str) else post_data or b"",
             host=target.netloc,
         )
-        response = handle(self._account, request, faults=self._faults)
+        response = self._send(request)
         if response.lost:
             raise stripe.APIConnectionError("The connection was closed.", should_retry=True)  # type: ignore[no-untyped-call]
         # The SDK looks headers up in both spellings, expecting a case-blind mapping.
@@ -46,6 +48,11 @@ class InProcessClient(stripe.HTTPClient):
 
     def close(self) -> None:
         """There is no connection to close."""
+
+
+class InProcessClient(SiteClient):
+    def __init__(self, account: Account, faults: bool = False) -> None:
+        super().__init__(partial(handle, account, faults=faults))
 
 
 def connect(account: Account, faults: bool = False) -> stripe.StripeClient:

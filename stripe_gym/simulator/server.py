@@ -18,6 +18,7 @@ from stripe_gym.simulator import limits, turns
 from stripe_gym.simulator.api.dispatch import error_response
 from stripe_gym.simulator.api.errors import invalid, too_large
 from stripe_gym.simulator.messages import Request, Response
+from stripe_gym.simulator.stand_in import Conditions, Throttle
 from stripe_gym.simulator.standalone import Standalone
 from stripe_gym.simulator.webhook_sender import WebhookSender
 
@@ -64,7 +65,7 @@ def make_server(respond: Callable[[Request], Response | Awaitable[Response]]) ->
     )
 
 
-def serve(port: int, on_ready: Callable[[str], None]) -> None:
+def serve(port: int, on_ready: Callable[[str], None], conditions: Conditions | None = None) -> None:
     """Runs the simulator alone until Ctrl-C or SIGTERM. Port 0 takes any free port."""
     try:
         listener = socket.create_server((_HOST, port))
@@ -72,10 +73,12 @@ def serve(port: int, on_ready: Callable[[str], None]) -> None:
         reason = os.strerror(error.errno) if error.errno else error
         raise OSError(error.errno, f"Cannot listen on {_HOST}:{port}: {reason}") from None
     with listener, contextlib.suppress(KeyboardInterrupt):
-        asyncio.run(_serve(listener, on_ready))
+        asyncio.run(_serve(listener, on_ready, conditions))
 
 
-async def _serve(listener: socket.socket, on_ready: Callable[[str], None]) -> None:
+async def _serve(
+    listener: socket.socket, on_ready: Callable[[str], None], conditions: Conditions | None
+) -> None:
     base_url = f"http://{_HOST}:{listener.getsockname()[1]}"
     stopped = asyncio.Event()
     if threading.current_thread() is threading.main_thread():
@@ -83,8 +86,12 @@ async def _serve(listener: socket.socket, on_ready: Callable[[str], None]) -> No
         # The process is ours, and what its accounts allocate is kept, so most collections are idle.
         gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     sender = WebhookSender()
-    simulator = Standalone(base_url, sender.visit)
-    server = make_server(lambda request: turns.run(partial(simulator.respond, request)))
+    simulator = Standalone(base_url, sender.visit, conditions.clock_seconds if conditions else 0)
+
+    def respond(request: Request) -> Awaitable[Response]:
+        return turns.run(partial(simulator.respond, request))
+
+    server = make_server(Throttle(respond, conditions).respond if conditions else respond)
     runner = web.ServerRunner(server, shutdown_timeout=1)
     await runner.setup()
     try:

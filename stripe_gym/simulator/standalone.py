@@ -10,7 +10,8 @@ from stripe_gym.simulator import limits, stripejs, turns, web
 from stripe_gym.simulator.account import Account, Profile
 from stripe_gym.simulator.api import errors
 from stripe_gym.simulator.api.auth import presented_key, unknown_key
-from stripe_gym.simulator.api.dispatch import bounded, error_response, handle
+from stripe_gym.simulator.api.dispatch import bounded, error_response
+from stripe_gym.simulator.clocks.slow import SlowClocks
 from stripe_gym.simulator.connect.embedded import handle_connect, is_connect_path
 from stripe_gym.simulator.messages import Request, Response
 from stripe_gym.simulator.versions.releases import parse_version
@@ -31,12 +32,17 @@ class Standalone:
     """
 
     def __init__(
-        self, base_url: str, on_change: Callable[[list[Account]], None] = lambda _: None
+        self,
+        base_url: str,
+        on_change: Callable[[list[Account]], None] = lambda _: None,
+        clock_seconds: float = 0,
     ) -> None:
         self._base_url = base_url
         self._on_change = on_change
         # By the text that an account's secret and publishable keys share.
         self._accounts: dict[str, Account] = {}
+        self._clock_seconds = clock_seconds
+        self._clocks: dict[str, SlowClocks] = {}
         self._stopped_at: dict[str, int] = {}
         # The account of each short-lived key.
         self._issuers: dict[str, str] = {}
@@ -64,7 +70,7 @@ class Standalone:
             account = self._prepared_account(request)
         except errors.ApiError as error:
             return error_response(error)
-        response = handle(account, request)
+        response = self._clocks[self._name(account.secret_key)].answer(request)
         if response.status == 200 and request.path in _ISSUED:
             issued = json.loads(response.body)[_ISSUED[request.path]]
             self._issuers[issued] = self._name(account.secret_key)
@@ -100,7 +106,9 @@ class Standalone:
             account.secret_key, account.publishable_key = key, f"pk_test_{name}"
             account.checkout_base_url = self._base_url
             account.allows_local_endpoints = True
+            self._clocks[name] = SlowClocks(account, self._clock_seconds)
         self._accounts[name].now = now
+        self._clocks[name].finish_due()
         return self._accounts[name]
 
 

@@ -1,0 +1,1 @@
+"""Stripe's own test mode, in place of the simulator or beside it."""
