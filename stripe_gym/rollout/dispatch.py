@@ -102,6 +102,7 @@ def run_on_ray(
             while queue.waiting and free:
                 key, slot = queue.waiting.popleft(), free.popleft()
                 game = play_in_stages, factory, key.seed, folder.checkpoint(key)
+                workers.rebalance(slot)
                 call = workers.send(slot, "first_stage", recipes[key.env], *game)
                 running[call.reference] = (key, slot, call)
                 glimpses.begin(key, slot)

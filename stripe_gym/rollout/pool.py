@@ -144,6 +144,7 @@ class PooledEpisode:
     async def _open(self, seed: int, options: Info | None) -> None:
         async with self._turn:
             self._slot = await self._pool._free.get()
+            self._pool._workers.rebalance(self._slot)
             for attempt in range(1, ATTEMPTS + 1):
                 if self._abandoned:
                     return

@@ -63,7 +63,7 @@ class Slots:
     ) -> Any:
         """Calls `function` with the slot's env, and then `arguments`."""
         if slot not in self._envs or self._envs[slot][0] != recipe.key:
-            self._clear(slot)
+            self.clear(slot)
             self._envs[slot] = (recipe.key, recipe.make())
         return function(self._envs[slot][1], *arguments)
 
@@ -86,9 +86,9 @@ class Slots:
 
     def close(self) -> None:
         for slot in list(self._envs):
-            self._clear(slot)
+            self.clear(slot)
 
-    def _clear(self, slot: int) -> None:
+    def clear(self, slot: int) -> None:
         self._stages.pop(slot, None)
         if slot in self._envs:
             self._envs.pop(slot)[1].close()

@@ -1,34 +1,22 @@
-"""The Ray actors that envs live in, and the cluster that they run on."""
+"""The Ray actors that envs live in."""
 
 import contextlib
-import logging
-import os
-import subprocess
-import sys
-import threading
+import time
+from collections import Counter
 from collections.abc import Callable, Mapping
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Any
-from unittest.mock import patch
 
-import psutil
 import ray
 from ray.exceptions import RayError, RayTaskError
 
-from stripe_gym.errors import InfraError, SetupError
+from stripe_gym.errors import InfraError
 from stripe_gym.host.forks import OwningProcess
-from stripe_gym.rollout.loopback import NODE_OPTIONS, ray_on_loopback
+from stripe_gym.rollout import connection, placement
 from stripe_gym.rollout.recipe import Recipe, Slots
 
 _CLOSE_SECONDS = 20
-_LOCAL_CLUSTER: dict[str, Any] = {**NODE_OPTIONS, "object_store_memory": 1 << 29}
-
-_connecting = threading.Lock()
-_users_of_our_connection: set["Workers"] = set()
-_after_shutdown = contextlib.ExitStack()
-_connected_in: list[OwningProcess] = []
-# The reaper waits for the end of its pipe, which a forked child would otherwise hold open.
-os.register_at_fork(after_in_child=_after_shutdown.close)
+_LOOK_SECONDS = 2  # Between two looks at which nodes there are.
 
 
 class WorkerLost(InfraError):
@@ -53,6 +41,12 @@ class Call:
             raise WorkerLost(f"A Ray worker was lost: {error}") from error
 
 
+@dataclass(eq=False)
+class _Worker:
+    node: placement.Node
+    actor: Any
+
+
 class Workers:
     """Slots dealt out over actors. Each slot has a thread, so none waits for another."""
 
@@ -60,17 +54,17 @@ class Workers:
         self, count: int | None, slots: int, actor_options: Mapping[str, Any] | None = None
     ) -> None:
         """`count` actors, or one for each of the cluster's CPUs, and no more than `slots`."""
-        _connect(self)
+        connection.connect(self)
         self.owner = OwningProcess("This group of Ray workers")
-        count = min(count or max(int(ray.cluster_resources().get("CPU", 1)), 1), slots)
-        self._options = {
-            "num_cpus": 0,  # Episodes mostly wait, and a reserved CPU could block a trainer.
-            "memory": 1,  # Ray ignores the strategy of an actor that asks for nothing at all.
-            "scheduling_strategy": "SPREAD",
-            **(actor_options or {}),
-            "max_concurrency": -(-slots // count) + 1,
-        }
-        self._actors = [self._start() for _ in range(count)]
+        self._given, self._can_grow = dict(actor_options or {}), count is None
+        self._look_at_nodes()
+        count = min(count or sum(self._capacity.values()), slots)
+        self._most_slots = -(-slots // count)  # On one actor.
+        self._workers: list[_Worker] = []
+        for _ in range(count):
+            node = self._node_for_another()
+            self._workers.append(_Worker(node, self._start(node)))
+        self._by_slot = [self._workers[slot % count] for slot in range(slots)]
 
     def call(
         self, slot: int, recipe: Recipe, function: Callable[..., Any], *arguments: Any
@@ -81,89 +75,72 @@ class Workers:
     def send(self, slot: int, method: str, *arguments: Any) -> Call:
         """Starts a method of `Slots`, for this slot."""
         self.owner.require()
-        index = slot % len(self._actors)
-        actor = self._actors[index]
+        worker = self._by_slot[slot]
+        actor = worker.actor
 
         def replace() -> None:
-            if self._actors[index : index + 1] == [actor]:
+            if worker in self._workers and worker.actor is actor:
                 ray.kill(actor)
-                self._actors[index] = self._start()
+                self._look_at_nodes()
+                worker.node = self._node_for_another(but=worker)
+                worker.actor = self._start(worker.node)
 
         return Call(getattr(actor, method).remote(slot, *arguments), replace)
 
+    def rebalance(self, slot: int) -> None:
+        """Moves a slot that is between episodes to an emptier node, such as one that has joined."""
+        if not (self._can_grow and self._workers):
+            return
+        if time.monotonic() - self._looked > _LOOK_SECONDS:
+            self._look_at_nodes()
+        old, others = self._by_slot[slot], self._by_slot[:slot] + self._by_slot[slot + 1 :]
+        node = placement.emptiest(self._capacity, Counter(each.node for each in others), old.node)
+        if node == old.node:
+            return
+        held = Counter(others)
+        there = sorted((each for each in self._workers if each.node == node), key=held.__getitem__)
+        if len(there) < self._capacity[node] or held[there[0]] >= self._most_slots:
+            there = [_Worker(node, self._start(node))]
+            self._workers += there
+        self._by_slot[slot] = there[0]
+        if held[old]:
+            old.actor.clear.remote(slot)
+        else:
+            self._workers.remove(old)
+            ray.kill(old.actor)
+
     def glimpse(self, slot: int, steps_seen: int | None) -> Any:
         """For a thread that only looks on, and so replaces no worker."""
-        with _connecting:  # On a Ray that has been shut down, a call would start another.
-            asked = self._actors and self.send(slot, "glimpse", steps_seen).reference.future()
+        with connection.changing:  # On a Ray that has been shut down, a call would start another.
+            asked = self._workers and self.send(slot, "glimpse", steps_seen).reference.future()
         return asked and asked.result(_CLOSE_SECONDS)
 
     def close(self, wait: bool = True) -> None:
         """Without `wait`, running episodes are cut off. Their sandboxes die with the actors."""
         if not self.owner.is_this_one:
             return
-        actors, self._actors = self._actors, []
+        actors, self._workers = [each.actor for each in self._workers], []
         if actors and ray.is_initialized():
             if wait:
                 with contextlib.suppress(RayError):
                     ray.get([actor.close.remote() for actor in actors], timeout=_CLOSE_SECONDS)
             for actor in actors:
                 ray.kill(actor)
-        _disconnect(self)
+        connection.disconnect(self)
 
-    def _start(self) -> Any:
-        return ray.remote(Slots).options(**self._options).remote()
+    def _look_at_nodes(self) -> None:
+        self._capacity, self._looked = placement.capacities(self._given), time.monotonic()
 
+    def _node_for_another(self, but: _Worker | None = None) -> placement.Node:
+        taken = Counter(each.node for each in self._workers if each is not but)
+        return placement.emptiest(self._capacity, taken)
 
-def _connect(user: Workers) -> None:
-    """Uses the caller's own connection, or joins `RAY_ADDRESS`, or starts a local cluster."""
-    if ray.is_initialized():
-        for owner in _connected_in:
-            owner.require()
-    with _connecting:
-        _connected_in[:] = [OwningProcess("Ray")]
-        if not ray.is_initialized():
-            os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
-            os.environ.setdefault("RAY_raylet_start_wait_time_s", "180")  # For a busy machine.
-            address = os.environ.get("RAY_ADDRESS")
-            local = {} if address else _LOCAL_CLUSTER
-            before = set(psutil.Process().children())
-            try:
-                with ray_on_loopback(), _without_uploads():
-                    ray.init(address or "local", logging_level=logging.WARNING, **local)
-            except Exception as error:  # Ray raises some of these bare.
-                raise SetupError(f"Ray did not start (RAY_ADDRESS={address}): {error}") from error
-            _users_of_our_connection.clear()
-            if local:
-                _end_agents_with_us(set(psutil.Process().children()) - before)
-        elif not _users_of_our_connection:
-            return
-        _users_of_our_connection.add(user)
-
-
-def _without_uploads() -> contextlib.AbstractContextManager[object]:
-    """Under `uv run`, Ray would copy the working folder, with its runs and keys, to every node."""
-    setting = "RAY_ENABLE_UV_RUN_RUNTIME_ENV"
-    if setting in os.environ:
-        return contextlib.nullcontext()
-    return patch(f"ray._private.ray_constants.{setting}", False)
-
-
-def _end_agents_with_us(started: set[psutil.Process]) -> None:
-    agents: list[psutil.Process] = []
-    for process in started:
-        with contextlib.suppress(psutil.Error):
-            agents += process.children() if process.name() == "raylet" else []
-    script = Path(__file__).with_name("process_reaper.py")
-    command = [sys.executable, "-P", str(script), *(str(agent.pid) for agent in agents)]
-    _after_shutdown.enter_context(
-        subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
-    )
-
-
-def _disconnect(user: Workers) -> None:
-    with _connecting:
-        if user in _users_of_our_connection:
-            _users_of_our_connection.remove(user)
-            if not _users_of_our_connection:
-                ray.shutdown()
-                _after_shutdown.close()
+    def _start(self, node: placement.Node) -> Any:
+        options = {
+            "num_cpus": 0,  # Episodes mostly wait, and a reserved CPU could block a trainer.
+            "memory": 1,  # Ray ignores the strategy of an actor that asks for nothing at all.
+            "scheduling_strategy": placement.strategy_for(node),
+            **self._given,
+            "max_concurrency": self._most_slots + 1,
+        }
+        return ray.remote(Slots).options(**options).remote()

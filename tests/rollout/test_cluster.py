@@ -1,6 +1,7 @@
-"""Which cluster is used, and losing a node of it."""
+"""Which cluster is used, and how its nodes are filled as they come and go."""
 
 import os
+import random
 import subprocess
 import sys
 import time
@@ -13,36 +14,27 @@ import ray
 from ray.cluster_utils import Cluster
 
 from stripe_gym.rollout.loopback import NODE_OPTIONS, ray_on_loopback
+from stripe_gym.rollout.placement import emptiest
 from stripe_gym.runs.folder import RunFolder
 from stripe_gym.task import call
 
 ENV = "StripeCheckoutGym-v0"
-# On the doomed node, the agent says that it has begun and then never ends.
+# Each agent notes its node. On the doomed one it never ends, and elsewhere it waits to be let go.
 EVALUATE = """
-import sys, threading, ray
+import pathlib, sys, time, uuid, ray
 from stripe_gym import baselines
 from stripe_gym.rollout import evaluate
-out, doomed, begun = sys.argv[1:]
+folder, doomed = pathlib.Path(sys.argv[1]), sys.argv[2]
 
 def agent(env):
-    if ray.get_runtime_context().get_node_id() == doomed:
-        open(begun, "w").close()
-        threading.Event().wait()
+    node = ray.get_runtime_context().get_node_id()
+    (folder / "begun" / f"{node} {uuid.uuid4()}").touch()
+    while node == doomed or not (folder / "go").exists():
+        time.sleep(0.2)
     return baselines.oracle(env)
 
-settings = {"seeds": range(6), "workers": 2, "concurrency": 2, "difficulty": "easy"}
-evaluate("StripeCheckoutGym-v0", agent, out=out, **settings)
-"""
-PLACE = """
-import contextlib, ray
-from stripe_gym.registry import task_of
-from stripe_gym.rollout.recipe import Recipe
-from stripe_gym.rollout.workers import Workers
-
-recipe = Recipe("StripeCheckoutGym-v0", task_of("StripeCheckoutGym-v0"), {})
-where = lambda env: ray.get_runtime_context().get_node_id()
-with contextlib.closing(Workers(9, 9)) as workers:
-    print(*[call.result() for call in [workers.call(n, recipe, where) for n in range(9)]])
+settings = {"seeds": range(14), "concurrency": 7, "difficulty": "easy", "pages": 1}
+evaluate("StripeCheckoutGym-v0", agent, out=folder / "run", **settings)
 """
 NODE = {**NODE_OPTIONS, "num_cpus": 1, "object_store_memory": 1 << 27}
 
@@ -66,32 +58,45 @@ def test_a_local_cluster_is_started_and_leaves_nothing_running(new_processes):
     assert started and [each for each in alive if each.status() != psutil.STATUS_ZOMBIE] == []
 
 
-@pytest.mark.acceptance
-def test_workers_are_dealt_evenly_over_the_nodes(cluster):
-    cluster.add_node(**NODE)
-    cluster.add_node(**NODE)
-    cluster.wait_for_nodes()
-    there = os.environ | {"RAY_ADDRESS": cluster.address}
-    nodes = subprocess.check_output([sys.executable, "-c", PLACE], env=there, text=True).split()
-    assert list(Counter(nodes).values()) == [3, 3, 3]
+@pytest.mark.parametrize("seed", range(20))
+def test_nodes_are_filled_in_proportion_to_their_sizes(seed):
+    rng = random.Random(seed)
+    capacity = {f"node {n}": rng.randint(1, 64) for n in range(rng.randint(1, 12))}
+    taken = Counter()
+    for _ in range(3 * sum(capacity.values())):
+        taken[emptiest(capacity, taken)] += 1
+    assert taken == {node: 3 * size for node, size in capacity.items()}
+    for node in capacity:  # A full cluster is left as it is.
+        assert emptiest(capacity, taken - Counter([node]), usual=node) == node
 
 
 @pytest.mark.acceptance
-def test_an_evaluation_joins_ray_address_and_outlives_a_node(cluster, tmp_path):
-    doomed, begun = cluster.add_node(**NODE), tmp_path / "begun"
+def test_four_nodes_are_filled_by_size_while_one_dies_and_another_joins(cluster, tmp_path):
+    sizes = {cluster.head_node.node_id: 1}
+    nodes = [cluster.add_node(**NODE | {"num_cpus": size}) for size in (1, 2, 3)]
+    sizes |= {node.node_id: size for size, node in enumerate(nodes, 1)}
     cluster.wait_for_nodes()
-    command = [sys.executable, "-c", EVALUATE, tmp_path / "run", doomed.node_id, begun]
+    (tmp_path / "begun").mkdir()
+
+    def begun():
+        return Counter(path.name.split()[0] for path in (tmp_path / "begun").iterdir())
+
+    command = [sys.executable, "-c", EVALUATE, tmp_path, nodes[1].node_id]
     with subprocess.Popen(command, env=os.environ | {"RAY_ADDRESS": cluster.address}) as run:
         try:
-            while not begun.exists():
-                assert run.poll() is None, "No episode ran on the doomed node."
+            while begun().total() < 7:
+                assert run.poll() is None
                 time.sleep(0.1)
-            cluster.remove_node(doomed, allow_graceful=False)
-            assert run.wait(400) == 0
+            assert begun() == sizes
+            joined = cluster.add_node(**NODE | {"num_cpus": 4})
+            cluster.remove_node(nodes[1], allow_graceful=False)
+            (tmp_path / "go").touch()
+            assert run.wait(900) == 0
         finally:
             run.kill()
+    assert begun()[joined.node_id] >= 2
     results = RunFolder(tmp_path / "run").results()
-    assert sorted((each["seed"], each["score"]) for each in results) == [(n, 1) for n in range(6)]
+    assert sorted((each["seed"], each["score"]) for each in results) == [(n, 1) for n in range(14)]
 
 
 @pytest.mark.acceptance
