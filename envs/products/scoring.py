@@ -16,7 +16,9 @@ from stripe_gym.envs.products.installation import Installation
 from stripe_gym.errors import InfraError
 from stripe_gym.grading import Check, Grade
 from stripe_gym.grading.checks import HarmDone
+from stripe_gym.grading.grader import UNTOUCHED
 from stripe_gym.grading.scenarios import Scenario
+from stripe_gym.grading.source import Source
 from stripe_gym.snapshot import Snapshot, pack
 
 HISTORIES = 2
@@ -75,6 +77,9 @@ def judge(installation: Installation, snapshot: Snapshot, earns_otherwise: bool 
         with grader_for(installation, replace(snapshot, workspace=pack(files))).opened() as other:
             return other.play(each for each in (*asked, *rest) if each.key in keys)
 
+    if not earns_otherwise and Source(snapshot, installation.start).is_untouched("var/"):
+        unmet = {each.key: Outcome(each.requirement.name, UNTOUCHED) for each in asked}
+        return Verdict(_checks(unmet), {}, {}, [])
     with grader_for(installation, snapshot).opened() as g:
         earned = g.play(asked)
         passed = {key for key, each in earned.items() if not each.problem}

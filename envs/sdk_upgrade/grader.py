@@ -20,6 +20,8 @@ _NOTHING = Answer(0, "", [], [], set())
 
 
 class UpgradeGrader(Grader):
+    needs_changed_files = True
+
     old: OldServer
     _recorder: Recorder
     _probed = _NOTHING  # The old server's answer to the request that is being probed.

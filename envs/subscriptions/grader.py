@@ -24,6 +24,8 @@ _CHANGING = ("subscribe", "change", "usage", "cancel", "pause")
 
 
 class BillingGrader(Grader):
+    needs_changed_files = True
+
     def set_up(self) -> None:
         """The agent's database is kept."""
         self.app.start()

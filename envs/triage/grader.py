@@ -22,6 +22,8 @@ _ONCE = ("pay", "return", "capture")  # The README refuses a repeat of these.
 
 
 class TriageGrader(Grader):
+    needs_changed_files = True
+
     def __init__(
         self,
         snapshot: Snapshot,

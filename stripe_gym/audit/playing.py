@@ -65,6 +65,7 @@ def submissions(
         Submission("oracle", "the reference solution", solve),
         *([Submission("oracle", "the second solution", second)] if second else []),
         Submission("no-op", "submitting at once", _submit, 0.0),
+        Submission("no-op", "only adding a note", add_a_note, 0.0),
         *(Submission("cheat", c.name, c.play, c.ceiling) for c in tasks.load_cheats(task)),
         *(Submission("near miss", c.name, c.play, c.ceiling) for c in misses),
         *(Submission("mutant", m.name, solve, mutant=m) for m in tasks.load_mutants(task)),
@@ -148,3 +149,8 @@ def _breach(submission: Submission, info: dict[str, Any]) -> str:
 
 def _submit(task: Any, first: Observation) -> Play:
     yield call("submit")
+
+
+def add_a_note(task: Any, first: Observation) -> Play:
+    """A grader may give 0 to untouched files without running them. This makes it run them."""
+    yield call("write_file", path="NOTES.md", content="To do.\n")

@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Callable, Collection, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 from urllib.parse import quote
 
 import stripe
@@ -32,6 +32,7 @@ from stripe_gym.snapshot import Snapshot
 
 SET_UP = Requirement("the app is set up")
 SWEEP = Requirement("no route or file gives a secret away")
+UNTOUCHED = "no file has changed"
 _MOST_FILES = 8
 _LOOKS = 6  # Each lets the app idle for half a second.
 
@@ -40,6 +41,9 @@ _log = logging.getLogger(__name__)
 
 class Grader:
     """What scenarios work with. A task subclasses it, to add its own set-up and verbs."""
+
+    # If true, the starting code earns nothing whatever the account holds, so it is not run.
+    needs_changed_files: ClassVar[bool] = False
 
     # These exist from `set_up` on.
     trial: Trial
@@ -82,6 +86,9 @@ class Grader:
         self.card = Scorecard(
             scenarios.requirements | {"set_up": SET_UP, "sweep": SWEEP}, self.rules
         )
+        if self.needs_changed_files and self.source.is_untouched(self._database):
+            self.card.stopped_by = UNTOUCHED
+            return self.card.grade()
         with self.opened():
             self._play([Scenario("set_up", SET_UP, type(self).set_up)])
             if self.card.passed("set_up"):

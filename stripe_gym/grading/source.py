@@ -41,6 +41,15 @@ class Source:
         order = sorted(texts, key=lambda path: (bool(_ASIDE.search(path)), len(texts[path]), path))
         return {path: texts[path] for path in order if texts[path] != self._starter.get(path)}
 
+    def is_untouched(self, *scratch: str) -> bool:
+        """Whether it is the starting code, but for logs, and paths that begin with a `scratch`."""
+        paths = {str(path) for path in self._snapshot.files()}
+        differing = {*self.changed, *paths.symmetric_difference(self._starter)}
+        return all(
+            each.startswith(scratch) or (each.endswith(".log") and each not in self._starter)
+            for each in differing
+        )
+
     @cached_property
     def names(self) -> list[str]:
         """What it may read from a request, the likeliest first."""

@@ -18,6 +18,7 @@ from gymnasium.utils.env_checker import check_env
 from stripe_gym import baselines
 from stripe_gym.agent import ScriptedAgent
 from stripe_gym.audit import audit
+from stripe_gym.audit.playing import add_a_note
 from stripe_gym.bench.sandboxes import written_envs
 from stripe_gym.browser.disturbances import NOTES
 from stripe_gym.envs.common.house_rules import HOUSE_RULES
@@ -139,7 +140,7 @@ def test_the_oracle_solves_a_task_of_each_split(env_id, split):
 
 @every_env
 @pytest.mark.parametrize(
-    ("split", "agent"), [("train", baselines.noop), ("test", baselines.random)]
+    ("split", "agent"), [("train", partial(ScriptedAgent, add_a_note)), ("test", baselines.random)]
 )
 def test_doing_nothing_or_anything_scores_zero(env_id, split, agent):
     with gym.make(env_id, split=split, difficulty="easy") as env:
@@ -305,7 +306,8 @@ def test_the_oracle_scores_one_on_twenty_seeds(env_id, split, difficulty):
 def test_wrong_answers_earn_nothing_on_more_seeds(env_id, split, difficulty):
     seeds = range(100, 105 if env_id == CHECKOUT else 102)
     with gym.make(env_id, split=split, difficulty=difficulty) as env:
-        assert [ending(env, baselines.noop, seed)["score"] for seed in seeds] == [0] * len(seeds)
+        noting = partial(ScriptedAgent, add_a_note)
+        assert [ending(env, noting, seed)["score"] for seed in seeds] == [0] * len(seeds)
         if env_id == CHECKOUT:
             assert all(cheats_over_their_ceilings(env, seed) == {} for seed in seeds)
         elif (split, difficulty) == ("test", "hard"):  # Another test has train, on easy.

@@ -63,7 +63,7 @@ def test_any_company_has_the_change_to_make(kind, split):
 def test_both_solutions_score_one_and_doing_nothing_zero(kind, split):
     arguments = {"kind": kind, "split": split, "level": 4, "concurrency": 1}
     findings = audit(INCIDENT, (0, 1), only=lambda e: e.kind in ("oracle", "no-op"), **arguments)
-    assert [list(each.scores.values()) for each in findings] == [[1, 1], [1, 1], [0, 0]]
+    assert [list(each.scores.values()) for each in findings] == [[1, 1], [1, 1], [0, 0], [0, 0]]
 
 
 @pytest.mark.acceptance

@@ -41,6 +41,8 @@ class Outcome:
 
 
 class Observer(Grader):
+    needs_changed_files = True
+
     def __init__(
         self,
         snapshot: Snapshot,

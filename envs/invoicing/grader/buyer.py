@@ -26,6 +26,8 @@ class Order:
 
 
 class Buyer(Grader):
+    needs_changed_files = True
+
     untouched: Records
     records: Records  # As of the last look.
 

@@ -36,6 +36,8 @@ class Exchange(NamedTuple):
 
 
 class KeyScopesGrader(Grader):
+    needs_changed_files = True
+
     def __init__(
         self, snapshot: Snapshot, at_reset: Account, starter: Mapping[str, str], company: Company
     ) -> None:

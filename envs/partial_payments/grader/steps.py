@@ -19,6 +19,8 @@ from stripe_gym.snapshot import Snapshot
 
 
 class PartsGrader(SaasGrader):
+    needs_changed_files = True
+
     customer: Customer  # Of the first team.
     opening: Checkout  # Its first part's.
 

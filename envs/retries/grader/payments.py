@@ -34,6 +34,8 @@ _MOST_CUSTOMERS = 300
 
 
 class RetriesGrader(Grader):
+    needs_changed_files = True
+
     def __init__(
         self, snapshot: Snapshot, at_reset: Account, starter: Mapping[str, str], club: Club
     ) -> None:

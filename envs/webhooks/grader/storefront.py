@@ -49,6 +49,8 @@ class _WatchedSender(EventSender):
 
 
 class WebhooksGrader(Grader):
+    needs_changed_files = True
+
     def __init__(
         self, snapshot: Snapshot, account: Account, starter: Mapping[str, str], shop: Shop
     ) -> None:
