@@ -1,5 +1,6 @@
 """Whether the agent saw the main path work on the code that it handed in."""
 
+from stripe_gym.grading.stack import Stack
 from stripe_gym.sandbox import Sandbox
 from stripe_gym.task import Progress, Task
 from stripe_gym.task.protocol import HasJobs, HasMainPath, HasNonCode, HasServer
@@ -10,6 +11,8 @@ class Validation:
         usual = _changes_by_app if isinstance(task, HasServer | HasJobs) else _changes_made
         self._count = task.main_path_runs if isinstance(task, HasMainPath) else usual
         self._not_code = task.not_code if isinstance(task, HasNonCode) else ()
+        stack = getattr(task, "stack", None)
+        self._more_code = stack.sources if isinstance(stack, Stack) else ()
         self._sandbox = sandbox
         self._runs = self._count(at_reset)
         self.tested_code: str | None = None
@@ -26,7 +29,8 @@ class Validation:
         return self.tested_code is not None and self.tested_code == self._code()
 
     def _code(self) -> str | None:
-        done = self._sandbox.run(["bash", "/opt/shell/fingerprint", *self._not_code])
+        paths = [*self._more_code, "--", *self._not_code]
+        done = self._sandbox.run(["bash", "/opt/shell/fingerprint", *paths])
         return done.output.decode(errors="replace") if done.status == 0 else None
 
 

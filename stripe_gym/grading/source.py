@@ -12,7 +12,7 @@ _MOST_NAMES = 400
 _MOST_ROUTES = 40
 _MOST_GUESSES = 8
 
-_CODE = re.compile(r"\.(py|[cm]?js|[jt]sx?)$")
+_CODE = re.compile(r"\.(py|[cm]?js|[jt]sx?|java)$")
 _ASIDE = re.compile(r"(^|/)(tests?|scripts|dist|public|static)/|\.[jt]sx$")
 _WORD = re.compile(r"\b[A-Za-z]\w{1,29}\b")
 _KEY = re.compile(r"""["'](\w{2,30})["']|\.(\w{2,30})\b(?!\()""")

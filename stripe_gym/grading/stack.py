@@ -15,6 +15,8 @@ class Stack(NamedTuple):
     reset: str = ""  # Makes the database anew.
     test: str = ""
     ports: tuple[int, ...] = (PORT,)  # It has started once all of these are listened on.
+    # More files that `validated` counts as code, as patterns such as "*.vue".
+    sources: tuple[str, ...] = ()
 
     @property
     def launch(self) -> str:

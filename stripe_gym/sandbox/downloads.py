@@ -1,5 +1,6 @@
 """The parts of the toolchain that need the network. Each is cached by its own inputs alone."""
 
+import contextlib
 import hashlib
 import json
 import os
@@ -8,7 +9,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from uv import find_uv_bin
@@ -17,29 +18,29 @@ from stripe_gym.errors import SetupError
 from stripe_gym.host.cache import built_once
 from stripe_gym.sandbox import offered
 
-_FETCH_NODE = Path(__file__).with_name("fetch_node.py")
+_FETCH_CONDA = Path(__file__).with_name("fetch_conda.py")
 
 
 def python_packages() -> Path:
     """Holds `python/packages`, and the other offered releases in `pip/NAME/VERSION`."""
     inputs = (sys.version, offered.preinstalled(), offered.pins()["pip"])
-    return _cached("python-packages", inputs, _fetch_python_packages)
+    return cached("python-packages", inputs, _fetch_python_packages)
 
 
 def node() -> Path:
     """Holds `bin/node`, its libraries and npm."""
     if own := os.environ.get("STRIPE_GYM_NODE"):
         prefix = Path(own).resolve().parents[1]
-        return _cached("own-node", prefix, lambda folder: _copy_node(prefix, folder))
+        return cached("own-node", prefix, lambda folder: _copy_node(prefix, folder))
     pins = offered.pins()
-    inputs = (pins["node"], pins["published_before"], _FETCH_NODE.read_text())
-    return _cached("node", inputs, _fetch_node)
+    inputs = (pins["node"], pins["published_before"], _FETCH_CONDA.read_text())
+    return cached("node", inputs, _fetch_node)
 
 
 def node_packages() -> Path:
     """Holds each offered release with its dependencies, in `NAME/VERSION/node_modules`."""
     pins = offered.pins()
-    return _cached("node-packages", (pins["npm"], pins["published_before"]), _fetch_node_packages)
+    return cached("node-packages", (pins["npm"], pins["published_before"]), _fetch_node_packages)
 
 
 def run(*command: str | Path, environment: Mapping[str, str] | None = None) -> str:
@@ -49,9 +50,36 @@ def run(*command: str | Path, environment: Mapping[str, str] | None = None) -> s
     return done.stdout
 
 
-def _cached(name: str, inputs: object, build: Callable[[Path], None]) -> Path:
+def cached(name: str, inputs: object, build: Callable[[Path], None]) -> Path:
     digest = hashlib.sha256(repr(inputs).encode() + Path(__file__).read_bytes())
     return built_once(f"{name}-{digest.hexdigest()[:16]}", build)
+
+
+@contextlib.contextmanager
+def from_conda(pins: Sequence[str], place: str, scratch_in: Path) -> Iterator[Path]:
+    """A prefix that lasts for the block. Its files take `place` for their own path."""
+    with tempfile.TemporaryDirectory(dir=scratch_in) as scratch:
+        run(
+            *(find_uv_bin(), "run", "--python", sys.executable, "--script", _FETCH_CONDA),
+            *(scratch, place, offered.published_before(), *pins),
+        )
+        yield Path(scratch, "prefix").resolve()
+
+
+def link_tree(
+    source: Path, target: Path, ignore: Callable[[str, list[str]], Iterable[str]] | None = None
+) -> None:
+    """A copy that shares its files with the original where it can."""
+    shutil.copytree(
+        source, target, symlinks=True, ignore=ignore, copy_function=_link, dirs_exist_ok=True
+    )
+
+
+def _link(source: str, destination: str) -> None:
+    try:
+        os.link(source, destination)
+    except OSError:  # Not every file system has hard links.
+        shutil.copy2(source, destination)
 
 
 def _fetch_python_packages(folder: Path) -> None:
@@ -75,13 +103,8 @@ def _fetch_python_packages(folder: Path) -> None:
 
 
 def _fetch_node(folder: Path) -> None:
-    pins = offered.pins()
-    with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        run(
-            *(find_uv_bin(), "run", "--python", sys.executable, "--script", _FETCH_NODE),
-            *(scratch, pins["node"], pins["published_before"].isoformat()),
-        )
-        _copy_node(Path(scratch, "prefix").resolve(), folder)
+    with from_conda([f"nodejs =={offered.pins()['node']}"], "/opt/node", folder) as prefix:
+        _copy_node(prefix, folder)
 
 
 def _copy_node(prefix: Path, folder: Path) -> None:

@@ -13,34 +13,42 @@ _NPM_PIN = re.compile(
     r"(?P<name>(?:@[a-z0-9][\w.-]*/)?[a-z0-9][\w.-]*)@\d+\.\d+\.\d+(?:-[a-z0-9]+(?:[.-][a-z0-9]+)*)?",
     re.ASCII | re.IGNORECASE,
 )
-_ARCHIVES = (
-    ".whl",
-    ".zip",
-    ".tar",
-    ".gz",
-    ".tgz",
-)  # An installer would take such a pin for a file.
+# The whole pin is its name, since a repository can hold several releases of one artifact.
+_MAVEN_PIN = re.compile(
+    r"(?P<name>\w[\w-]*(?:\.[\w-]+)*:\w[\w.-]*:v?\d[\w.+-]*(?<!-SNAPSHOT))", re.ASCII
+)
+_ARCHIVES = (".whl", ".zip", ".tar", ".gz", ".tgz")  # An installer would take the pin for a file.
+_FORMS = {
+    "pip": (_PIP_PIN, "django==5.2.7"),
+    "npm": (_NPM_PIN, "libsql@0.5.22"),
+    "maven": (_MAVEN_PIN, "com.stripe:stripe-java:30.0.0"),
+}
 
 
 @dataclass(frozen=True)
 class Packages:
     """Exact pins of direct dependencies, in any order.
 
-    Their own dependencies are the newest before `published_before` of offered.toml.
+    What they leave open is the newest release before `published_before` of offered.toml.
     """
 
     pip: tuple[str, ...] = ()  # Such as "django==5.2.7".
     npm: tuple[str, ...] = ()  # Such as "libsql@0.5.22".
+    maven: tuple[str, ...] = ()  # Such as "com.stripe:stripe-java:30.0.0". They bring Java.
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "pip", _checked("pip", self.pip, _PIP_PIN, "django==5.2.7"))
-        object.__setattr__(self, "npm", _checked("npm", self.npm, _NPM_PIN, "libsql@0.5.22"))
+        for field, form in _FORMS.items():
+            object.__setattr__(self, field, _checked(field, getattr(self, field), *form))
+
+    def by_field(self) -> dict[str, tuple[str, ...]]:
+        """The fields that have pins."""
+        return {field: pins for field in _FORMS if (pins := getattr(self, field))}
 
     def __bool__(self) -> bool:
-        return bool(self.pip or self.npm)
+        return bool(self.by_field())
 
     def __str__(self) -> str:
-        return ", ".join((*self.pip, *self.npm))
+        return ", ".join(pin for pins in self.by_field().values() for pin in pins)
 
 
 def pip_name(pin: str) -> str:

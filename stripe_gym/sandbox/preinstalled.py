@@ -1,6 +1,5 @@
 """Putting Node, the offered packages and their installers into the sandbox's root."""
 
-import os
 import shutil
 from pathlib import Path
 
@@ -14,7 +13,7 @@ _PYTHON_COMMANDS = {"pip": "pip", "pip3": "pip", "flask": "flask"}
 
 def sources() -> list[Path]:
     """The files that decide what this module adds."""
-    names = ("preinstalled.py", "downloads.py", "fetch_node.py", "offered.py", "offered.toml")
+    names = ("preinstalled.py", "downloads.py", "fetch_conda.py", "offered.py", "offered.toml")
     installers = [*_INSTALLERS.glob("**/*.py"), *_INSTALLERS.glob("npm/*")]
     return [*(_HERE / name for name in names), *installers]
 
@@ -48,14 +47,5 @@ def add_downloads(root: Path) -> list[Path]:
         "opt/npm": downloads.node_packages(),
     }
     for place, folder in places.items():
-        shutil.copytree(
-            folder, root / place, symlinks=True, copy_function=_link, dirs_exist_ok=True
-        )
+        downloads.link_tree(folder, root / place)
     return [root / "opt/node/bin/node", *root.glob("opt/python/packages/**/*.so")]
-
-
-def _link(source: str, destination: str) -> None:
-    try:
-        os.link(source, destination)
-    except OSError:  # Not every file system has hard links.
-        shutil.copy(source, destination)

@@ -15,6 +15,7 @@ from stripe_gym.errors import InfraError, SetupError
 from stripe_gym.host import runtime
 from stripe_gym.host.certificates import authority_pem
 from stripe_gym.sandbox import agent_program, backends, declared, toolchain
+from stripe_gym.sandbox.declared.java import key_store
 from stripe_gym.sandbox.guest.archive import fitted
 from stripe_gym.sandbox.guest.link import Fields, Link, LinkError, Reply, Streams
 from stripe_gym.sandbox.limits import LIMITS, Limits
@@ -94,8 +95,7 @@ class Sandbox:
         must have been launched with the same `packages`.
         """
         self.limits = limits
-        path = {"PATH": f"/usr/bin:{declared.COMMANDS}"} if packages.pip else {}
-        self._shell_environment = _SHELL_ENVIRONMENT | path
+        self._shell_environment = _SHELL_ENVIRONMENT | declared.variables(packages)
         self._clock_offset = 0 if now is None else now - int(time.time())
         self._commands_running = 0
         self._is_empty = True  # While no program runs, a step has nothing to tell or to ask.
@@ -107,7 +107,10 @@ class Sandbox:
     ) -> None:
         settings = {
             "limits": dataclasses.asdict(self.limits),
-            "authority": authority_pem(),
+            "files": {
+                "/run/ca.pem": authority_pem().encode().hex(),
+                key_store.IN_THE_SANDBOX: key_store.trusting(authority_pem()).hex(),
+            },
             "app": dataclasses.asdict(app) if app else None,
         }
         self._process.streams[1].write(json.dumps(settings).encode() + b"\n")

@@ -13,6 +13,10 @@ from stripe_gym.sandbox import downloads, offered, toolchain
 from stripe_gym.sandbox.declared.places import MOUNT
 from stripe_gym.sandbox.packages import pip_name
 
+COMMANDS = (f"{MOUNT}/python/bin",)
+VARIABLES: dict[str, str] = {}
+SOURCES = (Path(__file__),)
+
 # uv's second form is for an interpreter whose path is long or has a space.
 _HOSTS_PYTHON = re.compile(rb"#!.*python.*\n|#!/bin/sh\n'''exec' .*\n' '''\n")
 _COMPILE = """

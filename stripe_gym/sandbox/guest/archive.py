@@ -23,7 +23,7 @@ _TYPES = {
 
 
 def pack(workspace: str, limits: Limits, starting_files: Sequence[str]) -> bytes:
-    """Files, folders and links, less what was installed."""
+    """Files, folders and links, less what was installed or built."""
     with walking.readable([workspace], _is_installed) as (found, _):
         members = [
             _member(path, path.removeprefix(f"{workspace}/"), status)
@@ -49,7 +49,9 @@ def fitted(packed: bytes, limits: Limits) -> bytes:
 
 def _is_installed(path: str) -> bool:
     is_environment = not os.path.islink(path) and os.path.lexists(f"{path}/pyvenv.cfg")  # noqa: PTH114
-    return is_environment or path.rpartition("/")[2] in _INSTALLED
+    folder, _, name = path.rpartition("/")
+    is_mavens = name == "target" and os.path.isdir(path) and os.path.isfile(f"{folder}/pom.xml")  # noqa: PTH112, PTH113
+    return is_environment or is_mavens or name in _INSTALLED
 
 
 def _member(path: str, name: str, status: os.stat_result) -> TarInfo:

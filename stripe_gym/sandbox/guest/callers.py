@@ -9,10 +9,12 @@ from typing import NamedTuple
 from . import processes
 
 _LISTENING = "0A"
+_LINE_BYTES = 1 << 15  # A class path can be long.
 _PYTHON = re.compile(r"python[\d.]*")
 _PYTHON_OPTION = re.compile(r"-[^-cmWX]*([cmWX])(.*)", re.DOTALL)  # One that takes a value.
 _NODE_RUNS_TEXT = ("-", "-e", "-p", "-pe", "--eval", "--print")
 _NODE_TAKES_VALUE = ("-r", "--require", "--import", "--env-file")
+_JAVA_TAKES_VALUE = ("-cp", "-classpath", "--class-path", "--add-modules", "--add-opens")
 
 
 class _Socket(NamedTuple):
@@ -27,7 +29,7 @@ def running(jobs: Sequence[str], workspace: str) -> set[int]:
     found = set()
     for pid in processes.ids() if jobs else ():
         with contextlib.suppress(OSError), open(f"/proc/{pid}/cmdline", "rb", 0) as line:  # noqa: PTH123
-            for file in _main_files(os.fsdecode(line.read(4096)).split("\0")):
+            for file in _main_files(os.fsdecode(line.read(_LINE_BYTES)).split("\0")):
                 # A job may have left the folder in which it was started.
                 folders = (os.readlink(f"/proc/{pid}/cwd"), workspace)  # noqa: PTH115
                 if wanted & {os.path.normpath(os.path.join(each, file)) for each in folders}:  # noqa: PTH118
@@ -79,6 +81,12 @@ def _main_files(argv: list[str]) -> list[str]:
                 next(words, "")
             elif not word.startswith("-"):
                 return [word, f"{word}.js"]
+    elif program == "java":
+        for word in words:
+            if word in _JAVA_TAKES_VALUE:
+                next(words, "")
+            elif not word.startswith(("-", "@")):  # A jar, a source file or a class.
+                return [word, f"src/main/java/{word.replace('.', '/')}.java"]
     return []
 
 

@@ -186,8 +186,9 @@ async def _serve() -> None:
     if not (line := await reader.readline()):
         return  # A spare that was never used.
     settings = json.loads(line)
-    with open("/run/ca.pem", "w") as authority:  # noqa: PTH123
-        authority.write(settings["authority"])
+    for path, content in settings["files"].items():
+        with open(path, "wb") as file:  # noqa: PTH123
+            file.write(bytes.fromhex(content))
     # All containers have one user, so there the engine counts the processes.
     if "--in-container" not in sys.argv:
         resource.setrlimit(resource.RLIMIT_NPROC, (settings["limits"]["processes"],) * 2)
