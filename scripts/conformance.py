@@ -1,4 +1,7 @@
-"""Replays the recorded Stripe traffic in ../shared/conformance, and holds the scores' floors."""
+"""Replays the recorded Stripe traffic in ../shared/conformance, and holds the scores' floors.
+
+Given files, such as those of `stripe-gym compare --save`, it scores them instead.
+"""
 
 import json
 import subprocess
@@ -18,9 +21,9 @@ FLOORS = {
 }
 
 
-def replay(name: str) -> dict[str, dict[str, float]]:
+def replay(file: Path) -> dict[str, dict[str, float]]:
     serve = [sys.executable, "-m", "stripe_gym.cli", "serve", "--port", "0"]
-    recordings = ["--recordings", str(REPLAY.with_name(f"{name}.jsonl.gz"))]
+    recordings = ["--recordings", str(file)]
     with subprocess.Popen(serve, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout
@@ -36,11 +39,12 @@ def main() -> None:
         print("Conformance was not measured: there is no ../shared/conformance.")
         return
     missed = []
-    for name, floors in FLOORS.items():
-        rows = replay(name)
+    usual = {REPLAY.with_name(f"{name}.jsonl.gz"): floors for name, floors in FLOORS.items()}
+    for file, floors in ({Path(given): {} for given in sys.argv[1:]} or usual).items():
+        name, rows = file.name.removesuffix(".jsonl.gz"), replay(file)
         for area, row in rows.items():
             scores = "{steps:5} steps, outcome {outcome}%, fields {fields}%".format(**row)
-            print(f"{name:11}{area:10}", scores)
+            print(f"{name:10} {area:10}", scores)
         missed += [
             f"{name} {area} {score} < {floor}%"
             for area, least in floors.items()

@@ -8,6 +8,7 @@ import typer
 from stripe_gym.cli import (
     audit,
     bench,
+    compare,
     doctor,
     evaluate,
     export,
@@ -43,6 +44,7 @@ app.command()(regrade.regrade)
 app.command()(audit.audit)
 app.command()(bench.bench)
 app.command()(serve.serve)
+app.command()(compare.compare)
 app.command()(mcp.mcp)
 app.command()(host.host)
 app.command()(harbor.harbor)
