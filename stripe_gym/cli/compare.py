@@ -17,7 +17,7 @@ _DIFFERENT, _FAILED, _INCOMPLETE = 1, 2, 3
 
 def compare(
     areas: Annotated[
-        list[str] | None, typer.Argument(metavar="[AREA]...", help="All, unless you name some.")
+        list[str] | None, typer.Argument(metavar="AREA", help="All, unless you name some.")
     ] = None,
     save: Annotated[
         Path | None,
