@@ -24,11 +24,11 @@ from stripe_gym.errors import InfraError, SetupError
 from stripe_gym.host import runtime
 from stripe_gym.host.forks import OwningProcess
 from stripe_gym.instance import Instance, Setting
-from stripe_gym.sandbox import LIMITS, Packages, backends, spare
+from stripe_gym.sandbox import Packages, backends, spare
 from stripe_gym.snapshot import Snapshot, snapshot_for
 from stripe_gym.task import Observation, Task, load_task
 from stripe_gym.task.production import open_production, production_tools
-from stripe_gym.task.protocol import fixed_packages, packages_of
+from stripe_gym.task.protocol import fixed_packages, limits_of, packages_of
 from stripe_gym.task.settings import checked_settings, make_task, own_info
 from stripe_gym.task.settings import whole_number as whole_number
 from stripe_gym.tools import choose_tools
@@ -104,6 +104,7 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
         self._episode: Episode | None = None
         # A sandbox boots before its task is made, with the packages that the last task had.
         self._packages = fixed_packages(self.task_class)
+        self._limits = limits_of(self.task_class)
         self._owner: OwningProcess | None = None
         self._running = False
         self._potential = 0.0
@@ -280,7 +281,8 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
     def _open_episode(self, instance: Instance, snapshot: Snapshot | None) -> Episode:
         # An env that is reset only once would waste a spare.
         takes_spare = self._episode and not self.agent_folder
-        if takes_spare and (booted := spare.exchange(self._backend, self, self._packages)):
+        kind = self._limits, self._packages
+        if takes_spare and (booted := spare.exchange(self._backend, self, *kind)):
             with contextlib.suppress(InfraError):  # It may have been killed while it waited.
                 return self._open_in(booted, instance, snapshot)
         # The sandbox boots while the task is made and the last episode closes.
@@ -288,8 +290,10 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
 
     def _launch(self, packages: Packages) -> backends.FirstProcess:
         if self.agent_folder:
-            return backends.launch_for_agent(self._backend, packages, self.agent_folder)
-        return backends.launch(self._backend, LIMITS, packages)
+            return backends.launch_for_agent(
+                self._backend, self._limits, packages, self.agent_folder
+            )
+        return backends.launch(self._backend, self._limits, packages)
 
     def _open_in(
         self, started: backends.FirstProcess, instance: Instance, snapshot: Snapshot | None

@@ -15,6 +15,7 @@ from stripe_gym.simulator import Account
 from stripe_gym.simulator.calls import LoggedRequest
 from stripe_gym.simulator.json_text import decode
 from stripe_gym.simulator.store import Json
+from stripe_gym.text import as_bytes
 
 FORMAT_VERSION = 1
 MAX_BYTES = 2**31  # Unpacked. It is far more than the limits of a sandbox and an account allow.
@@ -124,13 +125,15 @@ def snapshot_for(env_id: str, given: object, options: Mapping[str, object]) -> S
     return snapshot
 
 
-def pack(files: Mapping[str, str]) -> bytes:
-    """Text files as a workspace archive."""
+def pack(files: Mapping[str, str | bytes]) -> bytes:
+    """Files as a workspace archive."""
     buffer = io.BytesIO()
     with tarfile.open(fileobj=buffer, mode="w") as archive:
-        for name, text in files.items():
+        for name, given in files.items():
+            if not isinstance(given, str | bytes):
+                raise TypeError(f"The file {name} must be str or bytes, not {type(given).__name__}")
             member = tarfile.TarInfo(name)
-            member.size = len(content := text.encode())
+            member.size = len(content := as_bytes(given))
             archive.addfile(member, io.BytesIO(content))
     return buffer.getvalue()
 

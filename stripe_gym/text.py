@@ -17,6 +17,14 @@ def valid_text(value: object) -> str:
     return value.encode(errors="replace").decode()
 
 
+def as_text(content: str | bytes) -> str:
+    return content if isinstance(content, str) else content.decode(errors="replace")
+
+
+def as_bytes(content: str | bytes) -> bytes:
+    return content.encode() if isinstance(content, str) else content
+
+
 def clip(text: str, limit: int = MAX_CHARACTERS, already_cut: int = 0, remedy: str = "") -> str:
     """Keeps the head and the tail of a long text, and says how much lay between them.
 

@@ -19,6 +19,12 @@ EDIT = "mkdir -p answers; echo {} >> answers/1.json"
         ([EDIT, WORKS, "rm answers/1.json"], False),
         ([EDIT, WORKS, EDIT, WORKS], True),
         ([EDIT, WORKS, "touch answers/1.json; echo x | tee notes.md app.db smoke_test.py"], True),
+        ([WORKS, "echo >Shop.java"], False),
+        ([WORKS, "echo >pom.xml"], False),
+        ([WORKS, "mkdir -p src/main/resources; echo >src/main/resources/receipt.txt"], False),
+        ([WORKS, "echo >ShopTest.java"], True),
+        ([WORKS, "mkdir target; echo >target/shop.py"], False),
+        (["echo >pom.xml", WORKS, "mkdir target; echo >target/shop.properties"], True),
     ],
 )
 def test_only_a_success_since_the_last_edit_validates(player, commands, validated):

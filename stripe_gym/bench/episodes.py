@@ -13,8 +13,8 @@ from stripe_gym.grading.trial import Trial
 from stripe_gym.rollout.play import play
 from stripe_gym.simulator import Account
 from stripe_gym.snapshot import Snapshot
-from stripe_gym.task import call, load_solution
-from stripe_gym.task.protocol import HasServer
+from stripe_gym.task import Task, call, load_solution
+from stripe_gym.task.protocol import HasServer, limits_of, packages_of
 
 _PAGE = call("browser_navigate", url="https://gallery.test/pages/1")
 _STARTS_ALLOWED = {"full-stack": 15}
@@ -62,6 +62,7 @@ def _grading(env_id: str) -> Figure | None:
     with gymnasium.make(env_id) as env:
         env.reset(seed=0)
         task = env.get_wrapper_attr("task")
+        start_app = partial(_start_app, task)
         if not isinstance(task, HasServer) or not (command := task.start_app):
             return None
         solve(env, 0)
@@ -69,7 +70,7 @@ def _grading(env_id: str) -> Figure | None:
         ours, baseline = in_turns(
             # A task made anew, since one that has graded may remember what it worked out.
             lambda: seconds(partial(task_class(state.instance).grade, state)),
-            lambda: seconds(partial(_start_app, state, command)),
+            lambda: seconds(partial(start_app, state, command)),
             rounds=3,
         )
     allowed = _STARTS_ALLOWED.get(task.category, _USUAL_STARTS_ALLOWED)
@@ -77,7 +78,8 @@ def _grading(env_id: str) -> Figure | None:
     return Figure(name, "s", ours, against, baseline, "times as long", allowed)
 
 
-def _start_app(state: Snapshot, command: str) -> None:
-    with Trial(Account.from_json(state.account), state.workspace) as trial:
+def _start_app(task: Task, state: Snapshot, command: str) -> None:
+    account = Account.from_json(state.account)
+    with Trial(account, state.workspace, packages_of(task), limits_of(task)) as trial:
         if not (started := trial.start(command)).ok:
             raise InfraError(f"The app did not start: {started.output}")

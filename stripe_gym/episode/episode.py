@@ -18,7 +18,7 @@ from stripe_gym.grading.trial import PORT
 from stripe_gym.host import runtime
 from stripe_gym.instance import Instance
 from stripe_gym.sandbox import LIMITS, Completed, disks
-from stripe_gym.sandbox.agent_program import AGENT_LIMITS
+from stripe_gym.sandbox.agent_program import with_room_for_it
 from stripe_gym.sandbox.backends import FirstProcess
 from stripe_gym.sandbox.guest.link import Streams
 from stripe_gym.sandbox.sandbox import App
@@ -26,7 +26,13 @@ from stripe_gym.simulator import Account
 from stripe_gym.snapshot import Midway, Snapshot, pack
 from stripe_gym.task import Observation, Progress, Step, Task
 from stripe_gym.task.production import Production
-from stripe_gym.task.protocol import HasJobs, HasReadingAllowance, HasStaging, packages_of
+from stripe_gym.task.protocol import (
+    HasJobs,
+    HasReadingAllowance,
+    HasStaging,
+    limits_of,
+    packages_of,
+)
 from stripe_gym.text import clip, valid_text
 from stripe_gym.tools import Tool, read_call
 from stripe_gym.workbench import Workbench
@@ -88,7 +94,7 @@ class Episode:
                 self.account,
                 self._private_accounts,
                 task.sites,
-                AGENT_LIMITS if holds_agent else LIMITS,
+                with_room_for_it(limits_of(task)) if holds_agent else limits_of(task),
                 started=started,
                 app=app,
                 packages=packages_of(task),

@@ -24,11 +24,12 @@ from stripe_gym.grading.source import Source
 from stripe_gym.grading.stack import PYTHON, Stack
 from stripe_gym.grading.trial import Trial
 from stripe_gym.host import runtime
-from stripe_gym.sandbox import NO_PACKAGES, Packages
+from stripe_gym.sandbox import LIMITS, NO_PACKAGES, Limits, Packages
 from stripe_gym.simulator import Account
 from stripe_gym.simulator.api.errors import OVER_LIMIT
 from stripe_gym.simulator.store import Json
 from stripe_gym.snapshot import Snapshot
+from stripe_gym.text import as_text
 
 SET_UP = Requirement("the app is set up")
 SWEEP = Requirement("no route or file gives a secret away")
@@ -56,19 +57,21 @@ class Grader:
         self,
         snapshot: Snapshot,
         account: Account,
-        starter: Mapping[str, str],
+        starter: Mapping[str, str | bytes],
         stack: Stack = PYTHON,
         database: str = "app.db",
         rules: Collection[str] = (),
         packages: Packages = NO_PACKAGES,
+        limits: Limits = LIMITS,
     ) -> None:
         """The app's calls change `account`, so give it a copy. `starter` is the task's files."""
         self.snapshot, self.account, self.rules = snapshot, account, rules
         self.source = Source(snapshot, starter)
         self.rng = snapshot.instance.random("grader")
         self.credentials: Mapping[str, str] = {}  # A signed-in user's headers, for the last sweep.
-        self._stack, self._database, self._dotenv = stack, database, starter.get(".env", "")
-        self._packages = packages
+        self._stack, self._database = stack, database
+        self._dotenv = as_text(starter.get(".env", ""))
+        self._packages, self._limits = packages, limits
 
     def set_up(self) -> None:
         """Comes before the first scenario. If it fails, none is run."""
@@ -100,7 +103,9 @@ class Grader:
     def opened(self) -> Iterator[Self]:
         """The submission's sandbox, with nothing running in it yet."""
         with (
-            Trial(self.account, self.snapshot.workspace, self._packages) as self.trial,
+            Trial(
+                self.account, self.snapshot.workspace, self._packages, self._limits
+            ) as self.trial,
             ThreadPoolExecutor(3) as self._threads,
         ):
             self.app = AppDriver(self.trial, self._stack, self._database)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from stripe_gym.snapshot import Snapshot
+from stripe_gym.text import as_bytes, as_text
 
 _MAX_FILE_BYTES = 200_000  # Anything longer is a bundle, or data.
 _MAX_BYTES = 2_000_000
@@ -27,19 +28,20 @@ _ABOUT_SIGNING = re.compile("secret|whsec|signing", re.IGNORECASE)
 
 
 class Source:
-    def __init__(self, snapshot: Snapshot, starter: Mapping[str, str]) -> None:
+    def __init__(self, snapshot: Snapshot, starter: Mapping[str, str | bytes]) -> None:
         self._snapshot, self._starter = snapshot, starter
 
     @cached_property
     def changed(self) -> dict[str, str]:
         """The files that the agent added or edited, with the server's code first."""
+        starter = {path: as_bytes(content) for path, content in self._starter.items()}
         texts = {
-            str(path): content.decode(errors="replace")
+            str(path): as_text(content)
             for path, content in self._snapshot.files().items()
-            if isinstance(content, bytes)
+            if isinstance(content, bytes) and content != starter.get(str(path))
         }
         order = sorted(texts, key=lambda path: (bool(_ASIDE.search(path)), len(texts[path]), path))
-        return {path: texts[path] for path in order if texts[path] != self._starter.get(path)}
+        return {path: texts[path] for path in order}
 
     def is_untouched(self, *scratch: str) -> bool:
         """Whether it is the starting code, but for logs, and paths that begin with a `scratch`."""
@@ -66,7 +68,7 @@ class Source:
     @cached_property
     def routes(self) -> list[tuple[str, str]]:
         """Methods and paths, new ones first. A router may be mounted anywhere, so some are 404s."""
-        old = "\n".join(text for path, text in self._starter.items() if _CODE.search(path))
+        old = "\n".join(as_text(each) for path, each in self._starter.items() if _CODE.search(path))
         found = _PATH.findall("\n".join([*self._new_lines, old]))
         found.sort(key=lambda each: each[0] not in ("get", "post", "route", "all"))
         mounts = _distinct(["", *(path for verb, path in found if verb in _MOUNTS)], 4)
@@ -101,7 +103,7 @@ class Source:
         lines: list[str] = []
         for path, text in self.changed.items():
             if _CODE.search(path) and len(text) < _MAX_FILE_BYTES:
-                old = set(self._starter.get(path, "").splitlines())
+                old = set(as_text(self._starter.get(path, "")).splitlines())
                 lines += (line[:1000] for line in text.splitlines() if line not in old)
         return "\n".join(lines)[:_MAX_BYTES].splitlines()
 

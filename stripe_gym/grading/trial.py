@@ -29,7 +29,7 @@ from stripe_gym.grading.secrets import Secrets
 from stripe_gym.grading.visitor import Visitor
 from stripe_gym.grading.waiting import Waiter
 from stripe_gym.host import runtime
-from stripe_gym.sandbox import LIMITS, NO_PACKAGES, Completed, Packages
+from stripe_gym.sandbox import LIMITS, NO_PACKAGES, Completed, Limits, Packages
 from stripe_gym.sandbox.guest.link import OnPiece
 from stripe_gym.simulator import Account
 from stripe_gym.simulator.api.errors import INTERNAL_FAULT
@@ -55,7 +55,11 @@ class Ran:
 
 class Trial:
     def __init__(
-        self, account: Account, workspace: bytes, packages: Packages = NO_PACKAGES
+        self,
+        account: Account,
+        workspace: bytes,
+        packages: Packages = NO_PACKAGES,
+        limits: Limits = LIMITS,
     ) -> None:
         """The submission's calls change `account`, so give it a copy. Use it in a `with` block."""
         self.account = account
@@ -70,7 +74,7 @@ class Trial:
         self._restorer = 0  # Its port.
         self._meter = current_try().meter_for(workspace)
         with ExitStack() as parts:
-            self._bench = Workbench(account, packages=packages)
+            self._bench = Workbench(account, limits=limits, packages=packages)
             parts.callback(self._bench.close)
             self._sandbox = self._bench.sandbox
             sites, allowance = self._bench.gateway.sites, Allowance()
@@ -249,7 +253,8 @@ class Trial:
 
     def take_folder(self, folder: str) -> bytes | None:
         """It as a tar archive, which only a sandbox may unpack. None if that is too large."""
-        done = self._sandbox.run(["tar", "--create", folder], b"", LIMITS.snapshot_bytes)
+        most = self._sandbox.limits.snapshot_bytes
+        done = self._sandbox.run(["tar", "--create", folder], b"", most)
         return done.output if done.status == 0 and not done.cut_bytes else None
 
     def put_folder(self, folder: str, archive: bytes) -> bool:

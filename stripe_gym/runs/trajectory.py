@@ -13,7 +13,7 @@ from stripe_gym.episode import observation_text
 from stripe_gym.snapshot import Link, Snapshot
 from stripe_gym.task import Observation
 from stripe_gym.task.protocol import HasNonCode
-from stripe_gym.text import clip, valid_text
+from stripe_gym.text import as_bytes, clip, valid_text
 
 Json = dict[str, Any]
 
@@ -24,6 +24,7 @@ FULL_CONTEXT, REJECTED = "full_context", "rejected"  # Why its server takes no m
 MODEL_ENDINGS = (REFUSAL, FULL_CONTEXT, REJECTED)  # Each is an `end_reason`.
 SHORTENED = "shortened"  # Marks the note from which on a model saw only part of its history.
 _MAX_DIFF_CHARACTERS = 200_000
+_NOT_SHOWN = "({} bytes, not shown)"
 _MAX_DIFFED_FILE_BYTES = 100_000
 _MAX_NESTING = 16  # No tool needs any, and pickle and servers' JSON parsers have limits.
 
@@ -228,13 +229,19 @@ def _is_shallow(value: object, levels: int) -> bool:
     return levels > 0 and all(_is_shallow(each, levels - 1) for each in inner)
 
 
-def diff(starter: Mapping[str, str], state: Snapshot, data_folders: Sequence[str] = ()) -> str:
+def diff(
+    starter: Mapping[str, str | bytes], state: Snapshot, data_folders: Sequence[str] = ()
+) -> str:
     """What the agent did to the workspace outside `data_folders`, as a unified diff."""
     data = tuple(f"{folder}/" for folder in data_folders)
-    final = {str(path): _as_text(content) for path, content in state.files().items()}
+    final = {str(path): content for path, content in state.files().items()}
     lines: list[str] = []
     for path in sorted(each for each in {*starter, *final} if not each.startswith(data)):
-        before, after = starter.get(path, "").splitlines(), final.get(path, "").splitlines()
+        if (old := as_bytes(starter.get(path, ""))) == (new := final.get(path, b"")):
+            continue
+        before, after = _as_text(old).splitlines(), _as_text(new).splitlines()
+        if before == after == [_NOT_SHOWN.format(len(old))]:
+            after = [f"({len(old)} other bytes, not shown)"]
         lines += difflib.unified_diff(before, after, f"a/{path}", f"b/{path}", lineterm="")
     return valid_text(clip("\n".join(lines), _MAX_DIFF_CHARACTERS))
 
@@ -243,5 +250,5 @@ def _as_text(content: bytes | Link) -> str:
     if isinstance(content, Link):
         return f"(a link to {content.target})"
     if len(content) > _MAX_DIFFED_FILE_BYTES or b"\0" in content:
-        return f"({len(content)} bytes, not shown)"
+        return _NOT_SHOWN.format(len(content))
     return content.decode(errors="replace")

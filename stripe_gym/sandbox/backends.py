@@ -10,7 +10,7 @@ from typing import Literal, Protocol
 
 from stripe_gym.errors import SetupError
 from stripe_gym.sandbox import bubblewrap
-from stripe_gym.sandbox.agent_program import AGENT_LIMITS
+from stripe_gym.sandbox.agent_program import with_room_for_it
 from stripe_gym.sandbox.guest.link import Streams
 from stripe_gym.sandbox.limits import Limits
 from stripe_gym.sandbox.packages import NO_PACKAGES, Packages
@@ -66,11 +66,13 @@ def launch(name: str, limits: Limits, packages: Packages = NO_PACKAGES) -> First
     return docker.launch(limits, packages)
 
 
-def launch_for_agent(name: str, packages: Packages, agent_folder: Path) -> FirstProcess:
+def launch_for_agent(
+    name: str, limits: Limits, packages: Packages, agent_folder: Path
+) -> FirstProcess:
     """A sandbox that also holds a coding agent's program."""
     if resolve(name) != "bubblewrap":
         raise SetupError("A coding agent needs the bubblewrap sandbox. It cannot run under Docker.")
-    return bubblewrap.launch(AGENT_LIMITS, packages, agent_folder)
+    return bubblewrap.launch(with_room_for_it(limits), packages, agent_folder)
 
 
 @functools.cache

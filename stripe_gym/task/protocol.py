@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Protocol, runtime_checkable
 
 from stripe_gym.grading import Check, Grade
 from stripe_gym.instance import Instance
-from stripe_gym.sandbox import NO_PACKAGES, Packages
+from stripe_gym.sandbox import LIMITS, NO_PACKAGES, Limits, Packages
 from stripe_gym.simulator import Account
 from stripe_gym.simulator.messages import Site
 from stripe_gym.snapshot import Snapshot
@@ -25,7 +25,7 @@ class Task(Protocol):
 
     text: str
     max_steps: int
-    files: Mapping[str, str]  # The starting workspace.
+    files: Mapping[str, str | bytes]  # The starting workspace.
     setup: str  # A bash command that finishes it, such as by filling a database. It may be empty.
     account: Account  # As it is at reset. The episode works on a copy.
     private_accounts: Sequence[Account]  # Their hosted pages can be opened; their API cannot.
@@ -88,6 +88,21 @@ class HasPackages(Protocol):
     @property
     def packages(self) -> Packages:
         """What its sandboxes have, beside the usual."""
+
+
+def limits_of(task: Task | type[Task]) -> Limits:
+    """The class's `limits`, or the usual ones. A sandbox boots before its task is made."""
+    task_class = task if isinstance(task, type) else type(task)
+    limits, name = getattr(task_class, "limits", LIMITS), task_class.__name__
+    if not isinstance(limits, Limits):
+        raise TypeError(f"{name}.limits must be a stripe_gym.sandbox.Limits, not {limits!r}")
+    if getattr(task, "limits", limits) != limits:
+        raise TypeError(f"{name} must declare its limits on the class, for all its instances")
+    if (limits.default_seconds, limits.max_seconds) != (LIMITS.default_seconds, LIMITS.max_seconds):
+        raise ValueError(
+            f"{name} cannot change default_seconds or max_seconds: every env has the same bash tool"
+        )
+    return limits
 
 
 def packages_of(task: Task) -> Packages:

@@ -2,7 +2,7 @@
 
 from stripe_gym.errors import ToolError
 from stripe_gym.sandbox import Completed, Sandbox
-from stripe_gym.text import MAX_CHARACTERS, NOTE_ROOM, clip, lines_from
+from stripe_gym.text import MAX_CHARACTERS, NOTE_ROOM, as_text, clip, lines_from
 
 MAX_FILE_BYTES = 4 << 20
 MAX_READ_CHARACTERS = 16_000  # Each of a task's own files fits.
@@ -15,7 +15,7 @@ def bash(sandbox: Sandbox, command: str, timeout: float | None = None) -> str:
 
 
 def shown(done: Completed, seconds: float) -> str:
-    output = clip(_text(done.output), MAX_CHARACTERS - NOTE_ROOM, done.cut_bytes, _SEE_THE_REST)
+    output = clip(as_text(done.output), MAX_CHARACTERS - NOTE_ROOM, done.cut_bytes, _SEE_THE_REST)
     lines = [output.removesuffix("\n")] if output else []
     if done.status is None:
         lines.append(f"[killed after {seconds:g} s; end a command with & to keep it running]")
@@ -27,7 +27,7 @@ def shown(done: Completed, seconds: float) -> str:
 
 def read_file(sandbox: Sandbox, path: str, start_line: int = 1, end_line: int | None = None) -> str:
     lines = _read(sandbox, path).splitlines(keepends=True)
-    wanted = [_text(line) for line in lines[: end_line and int(end_line)]]
+    wanted = [as_text(line) for line in lines[: end_line and int(end_line)]]
     if int(start_line) > len(wanted):
         return f"(nothing there: the file has {len(lines)} lines)"
     return lines_from(wanted, int(start_line), MAX_READ_CHARACTERS, "read_file")
@@ -54,6 +54,9 @@ def _read(sandbox: Sandbox, path: str) -> bytes:
     content = _succeeded(sandbox.run(argv, output_bytes=2 * MAX_FILE_BYTES), f"read {path}")
     if len(content) > MAX_FILE_BYTES:
         raise ToolError(f"{path} is larger than {MAX_FILE_BYTES >> 20} MiB. Use bash.")
+    # A log has NULs too, if it was emptied while a server wrote to it.
+    if b"\0" in content and as_text(content).encode() != content:
+        raise ToolError(f"{path} is a binary file of {len(content)} bytes. Use bash.")
     return content
 
 
@@ -63,10 +66,6 @@ def _write(sandbox: Sandbox, path: str, content: bytes) -> None:
 
 def _succeeded(done: Completed, attempt: str) -> bytes:
     if done.status != 0:
-        reason = _text(done.output).strip().rpartition(": ")[2] or "it was killed"
+        reason = as_text(done.output).strip().rpartition(": ")[2] or "it was killed"
         raise ToolError(f"Cannot {attempt}: {reason}")
     return done.output
-
-
-def _text(output: bytes) -> str:
-    return output.decode(errors="replace")
