@@ -12,6 +12,7 @@ _TASKS = {
     "StripeInvoicing-v0": "stripe_gym.envs.invoicing.task:InvoicingTask",
     "StripeSdkUpgradePython-v0": "stripe_gym.envs.sdk_upgrade.task:PythonUpgradeTask",
     "StripeSdkUpgradeNode-v0": "stripe_gym.envs.sdk_upgrade.task:NodeUpgradeTask",
+    "StripeSdkUpgradeJava-v0": "stripe_gym.envs.sdk_upgrade_java.task:JavaUpgradeTask",
     "StripeEmbeddedCheckout-v0": "stripe_gym.envs.embedded_checkout.task:EmbeddedCheckoutTask",
     "StripeCardToCheckout-v0": "stripe_gym.envs.card_to_checkout.task:CardToCheckoutTask",
     "StripePartialPayments-v0": "stripe_gym.envs.partial_payments.task:PartialPaymentsTask",

@@ -1,0 +1,1 @@
+"""A Java billing service that has to move to a newer Stripe SDK."""
