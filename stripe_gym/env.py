@@ -24,6 +24,7 @@ from stripe_gym.errors import InfraError, SetupError
 from stripe_gym.host import runtime
 from stripe_gym.host.forks import OwningProcess
 from stripe_gym.instance import Instance, Setting
+from stripe_gym.real_stripe.backend import Backend
 from stripe_gym.sandbox import Packages, backends, spare
 from stripe_gym.snapshot import Snapshot, snapshot_for
 from stripe_gym.task import Observation, Task, load_task
@@ -50,7 +51,7 @@ _OPTIONS = ("split", "difficulty", "snapshot")
 _INFO_NAMES = (
     *("env", "split", "difficulty", "seed", "settings", "instance", "grader_revision", "steps"),
     *("max_steps", "output", "max_output", "milestones", "reward_components", "claim", "summary"),
-    *("error", "stripe_calls", "operations", "screenshot", *INFRA_ERROR),
+    *("error", "stripe_calls", "operations", "screenshot", "backend", *INFRA_ERROR),
 )
 
 _log = logging.getLogger(__name__)
@@ -74,6 +75,8 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
         tools: Iterable[str] | None = None,
         screenshots: bool = False,
         sandbox: str = "auto",
+        backend: str = "simulator",
+        shared_account: bool = False,
         render_mode: str | None = None,
         **settings: Setting | None,
     ) -> None:
@@ -88,6 +91,8 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
         if not isinstance(shaping, int | float) or not 0 <= shaping <= 1:
             raise ValueError(f"shaping must be a number from 0 to 1, not {shaping!r}")
         self._backend = backends.checked(sandbox)
+        self._stripe = Backend(backend, shared_account)
+        self._stripe.admit(env_id, self.task_class)
         if render_mode not in (None, "rgb_array"):
             raise ValueError(f"render_mode must be rgb_array or None, not {render_mode!r}")
         self.render_mode = render_mode
@@ -148,7 +153,9 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
         seed = None if seed is None else whole_number("seed", seed, range(2**63))
         snapshot = snapshot_for(self._defaults.env_id, options.pop("snapshot", None), options)
         if snapshot:
+            self._stripe.check_fork(snapshot)
             self._check_settings_of(snapshot)
+        self._stripe.get_ready()
         super().reset(seed=seed)
         drawn = int(self.np_random.integers(2**63)) if seed is None else seed
         instance = self._instance(drawn, options)
@@ -250,7 +257,7 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
         validated = episode.validation.holds()
         state = self.final_state = episode.finish()
         self._chromium.hold()
-        with backends.using(self._backend):
+        with backends.using(self._backend), self._stripe.grading(episode.task.account):
             grade = grading.grade_fairly(lambda: episode.task.grade(state), state.workspace)
         return grade.as_info() | {
             "claim_is_true": episode.claim == ("works" if grade.success else "fails"),
@@ -269,6 +276,7 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
             "difficulty": instance.difficulty,
             "seed": instance.seed,
             "settings": dict(instance.settings),
+            "backend": self._stripe.name,
             "instance": instance.name,
             "grader_revision": self.task_class.grader_revision,
             "steps": episode.steps,
@@ -299,7 +307,8 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
         self, started: backends.FirstProcess, instance: Instance, snapshot: Snapshot | None
     ) -> Episode:
         try:
-            task = make_task(self.task_class, instance)  # If it refuses, the episode goes on.
+            # If it refuses, the episode goes on.
+            task = self._stripe.make_task(lambda: make_task(self.task_class, instance))
             task_info = own_info(task, _INFO_NAMES)
             production = open_production(task, snapshot)
             self._close_episode()

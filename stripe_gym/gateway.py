@@ -48,6 +48,9 @@ class Gateway:
             **dict.fromkeys(PAGE_HOSTS, pages),
             **sites,
         }
+        if account.elsewhere:  # The simulator's pages would show what is not so on Stripe.
+            self.sites = dict.fromkeys(self.sites, _only_the_api) | dict(sites)
+            self.sites |= dict.fromkeys(_API_HOSTS, account.elsewhere)
         self.pages_served: set[str] = set()
         self.app_activity = AppActivity()
         self.interceptor: Interceptor | None = None
@@ -109,6 +112,10 @@ class Gateway:
 
 def _host(request: Request) -> str:
     return request.host.partition(":")[0].lower()
+
+
+def _only_the_api(request: Request) -> Response:
+    return Response(403, b"This episode runs in Stripe's test mode, and can reach only the API.\n")
 
 
 def _api(account: Account, request: Request) -> Response:

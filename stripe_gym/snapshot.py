@@ -18,6 +18,7 @@ from stripe_gym.simulator.store import Json
 from stripe_gym.text import as_bytes
 
 FORMAT_VERSION = 1
+SIMULATOR, STRIPE = BACKENDS = ("simulator", "stripe")
 MAX_BYTES = 2**31  # Unpacked. It is far more than the limits of a sandbox and an account allow.
 _PRODUCTION = "production/"
 _STAGING = {"is_holding": bool, "held": [str], "let_through": [int], "waited": int}
@@ -54,6 +55,7 @@ class Snapshot:
     steps: int
     midway: Midway | None = None  # None once the episode has ended.
     production: Mapping[str, bytes] = field(default_factory=dict, repr=False)  # If a task has one.
+    backend: str = SIMULATOR  # Which of the two the account's objects are from.
 
     def files(self) -> dict[PurePosixPath, bytes | Link]:
         """The workspace's files and links, read in memory: none is unpacked on the host."""
@@ -75,6 +77,7 @@ class Snapshot:
         system is under `production/`.
         """
         state = {"format": FORMAT_VERSION, "instance": asdict(self.instance), "steps": self.steps}
+        state |= {} if self.backend == SIMULATOR else {"backend": self.backend}
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr("state.json", json.dumps(state))
@@ -102,7 +105,8 @@ class Snapshot:
                 midway = Midway(parts["disks.tar"], **json.loads(parts["midway.json"]))
             instance, account = Instance(**state["instance"]), parts["account.json"].decode()
             live = {n.removeprefix(_PRODUCTION): parts[n] for n in parts if _is_live(n)}
-            snapshot = cls(instance, account, parts["workspace.tar"], state["steps"], midway, live)
+            workspace, backend = parts["workspace.tar"], state.get("backend", SIMULATOR)
+            snapshot = cls(instance, account, workspace, state["steps"], midway, live, backend)
             _check(snapshot)
         return snapshot
 
@@ -171,6 +175,8 @@ def _check(snapshot: Snapshot) -> None:
     for name, count in (("seed", instance.seed), ("steps", snapshot.steps)):
         if not _fits(count, int) or not 0 <= count < 2**63:
             raise ValueError(f"Its {name} is not a whole number.")
+    if snapshot.backend not in BACKENDS:
+        raise ValueError(f"Its backend {snapshot.backend!r} is unknown.")
     _check_account(snapshot.account)
     _check_archive(snapshot.workspace)
     _need("production", snapshot.production, {str: bytes})

@@ -12,6 +12,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 
 from stripe_gym.gateway import Gateway
 from stripe_gym.host import runtime
+from stripe_gym.real_stripe.backend import link_if_wanted
 from stripe_gym.sandbox import LIMITS, NO_PACKAGES, Limits, Packages, Sandbox, agent_program
 from stripe_gym.sandbox.backends import FirstProcess
 from stripe_gym.sandbox.guest.link import APP_CALL_PORT, COMMAND_PORT, Streams
@@ -38,11 +39,18 @@ class Workbench:
         packages: Packages = NO_PACKAGES,
     ) -> None:
         self.account = account
-        self.sandbox = Sandbox(self._dial, limits, account.now, started, app, packages)
+        self.stripe_link = link = link_if_wanted(account)  # None on the simulator.
+        try:
+            self.sandbox = Sandbox(self._dial, limits, account.now, started, app, packages)
+        except BaseException:
+            self._close_link()
+            raise
+        if link:
+            link.on_wait = self.sandbox.postpone_deadlines
         self.sender = WebhookSender(account, self.sandbox)
         self._commands = StripeCommands(account, self.sandbox, self.sender)
         self.gateway = Gateway(account, private_accounts, sites or {}, self.sender.wake)
-        self._settled = True
+        self._settled, self._waits = True, 0
         self.staging: Staging | None = None
         self.dial_for_agent: Callable[[], Awaitable[Streams]] | None = None
 
@@ -70,6 +78,17 @@ class Workbench:
     def is_quiet(self) -> bool:
         """Whether `advance` has nothing to wait for: no long work, and no webhook."""
         return not turns.is_busy(self.account) and not self.account.has(ENDPOINT)
+
+    @property
+    def requests(self) -> int:
+        """It grows whenever a program is calling Stripe, or waiting for it."""
+        self._waits += bool(self.stripe_link and self.stripe_link.is_busy)
+        return self.gateway.requests + self._waits
+
+    def check_stripe(self) -> None:
+        """Raises `InfraError` if Stripe's test mode has failed a call."""
+        if self.stripe_link:
+            self.stripe_link.check()
 
     def move_clocks(self, seconds: int) -> None:
         """As `advance`, on the I/O thread, and without waiting for the webhooks."""
@@ -113,10 +132,17 @@ class Workbench:
         return workspace
 
     def close(self) -> None:
-        runtime.run(self._stop_sending())
-        self.sandbox.close()
-        runtime.run(self._commands.stop())
-        runtime.run(self.gateway.close())
+        try:
+            runtime.run(self._stop_sending())
+            self.sandbox.close()
+            runtime.run(self._commands.stop())
+            runtime.run(self.gateway.close())
+        finally:
+            self._close_link()
+
+    def _close_link(self) -> None:
+        if self.stripe_link:
+            self.stripe_link.close()
 
     async def _stop_sending(self) -> None:
         if self.staging:

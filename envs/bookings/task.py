@@ -72,6 +72,7 @@ class BookingsTask(AppTask):
     """
 
     category: ClassVar[str] = "backend"
+    runs_on_stripe = True
     steps = (50, 80, 100)
     calls: ClassVar = {
         "payment_made": "POST /v1/payment_intents.*",

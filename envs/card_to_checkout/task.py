@@ -81,6 +81,7 @@ class CardToCheckoutTask(AppTask):
     """
 
     category: ClassVar[str] = "full-stack"
+    needs_simulator = "its grader pays on Stripe's hosted pages"
     steps = (70, 100, 130)
     calls: ClassVar[Mapping[str, str]] = {
         "stripe_called": r"\w+ /v1/(?!payment_intents).*",

@@ -41,6 +41,7 @@ class CheckoutTask:
     """Read a gallery of Checkout pages, and write down the session parameters behind each."""
 
     category: ClassVar[str] = "gym"
+    needs_simulator = "it is played on Stripe's hosted pages"
     grader_revision: ClassVar[int] = 2
     settings: ClassVar[Mapping[str, range]] = {"pages": range(1, 101)}
 

@@ -6,6 +6,7 @@ import unicodedata
 from datetime import UTC, date, datetime
 
 from stripe_gym.instance import Instance
+from stripe_gym.real_stripe.backend import stored_account
 from stripe_gym.simulator import Account, Profile
 from stripe_gym.simulator.payments import outside
 from stripe_gym.snapshot import Snapshot
@@ -77,7 +78,7 @@ def dotenv(account: Account, **others: str) -> str:
 
 def account_as_left(snapshot: Snapshot) -> Account:
     """For a grader: the account with the agent's objects. Its new ids cannot be foreseen."""
-    return Account.from_json(snapshot.account).copy(snapshot.instance.key("grader's ids"))
+    return stored_account(snapshot).copy(snapshot.instance.key("grader's ids"))
 
 
 def account_as_at_reset(account: Account, snapshot: Snapshot) -> Account:

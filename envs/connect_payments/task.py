@@ -78,6 +78,7 @@ class ConnectPaymentsTask(AppTask):
     """
 
     category: ClassVar[str] = "full-stack"
+    needs_simulator = "it needs connected accounts"
     stack = NODE
     steps = (50, 80, 110)
     calls: ClassVar[Mapping[str, str]] = {

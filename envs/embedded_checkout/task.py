@@ -75,6 +75,7 @@ class EmbeddedCheckoutTask(SaasTask):
     """
 
     category = "full-stack"
+    needs_simulator = "its grader pays through Stripe.js"
     steps = (70, 100, 130)
 
     def __init__(self, instance: Instance) -> None:

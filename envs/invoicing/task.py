@@ -71,6 +71,7 @@ class InvoicingTask(AppTask):
     """
 
     category: ClassVar[str] = "backend"
+    runs_on_stripe = True
     stack = PYTHON._replace(reset="bash scripts/reset_db.sh")
     steps = (50, 80, 110)
     calls: ClassVar = {

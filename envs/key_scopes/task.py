@@ -78,6 +78,7 @@ class KeyScopesTask(AppTask):
     """
 
     category: ClassVar[str] = "production"
+    needs_simulator = "only Stripe's Dashboard can make restricted keys"
     steps = (40, 60, 80)
 
     def __init__(self, instance: Instance) -> None:

@@ -79,6 +79,7 @@ class PartialPaymentsTask(SaasTask):
     """
 
     category = "full-stack"
+    needs_simulator = "its grader pays in a browser"
     steps = (80, 120, 150)
 
     def __init__(self, instance: Instance) -> None:

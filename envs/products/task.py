@@ -61,6 +61,7 @@ class ProductTask:
     """A subclass draws an `Installation`, and calls `describe`."""
 
     category: ClassVar[str] = "product"
+    needs_simulator = "it needs webhooks, hosted pages and copies of a live account"
     grader_revision: ClassVar[int] = 1
     settings: ClassVar[Mapping[str, Any]] = {"level": range(1, 11), "product": tuple(PRODUCTS)}
     all_packages = _EveryProductsPackages()

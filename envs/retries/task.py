@@ -69,6 +69,7 @@ class RetriesTask(AppTask):
     """
 
     category: ClassVar[str] = "production"
+    needs_simulator = "its grader makes Stripe fail, and moves the whole account's time"
     steps = (50, 70, 90)
 
     def __init__(self, instance: Instance) -> None:

@@ -13,6 +13,7 @@ from stripe_gym.envs.common.accounts import DAY
 from stripe_gym.envs.common.boundaries import MANY, at_month_end
 from stripe_gym.envs.sdk_upgrade.account_filler import AccountFiller
 from stripe_gym.envs.sdk_upgrade.routes import Route
+from stripe_gym.real_stripe.hidden_clocks import MOST_SUBSCRIPTIONS
 from stripe_gym.simulator.store import Json
 
 USUAL = "usual"
@@ -137,7 +138,8 @@ def _renewed(b: AccountFiller, *intervals: str) -> Any:
 def _many_subscriptions(b: AccountFiller) -> str:
     """The one that renews first is the oldest, and so the last in a list."""
     customer, yearly = b.subscription().customer, b.price("year").id
-    for _ in range(MANY):
+    is_for_stripe = b.account.script is not None
+    for _ in range(MOST_SUBSCRIPTIONS - 1 if is_for_stripe else MANY):
         b.post("subscriptions", customer=customer, items=[{"price": yearly}], trial_period_days=90)
     return b.member(customer)
 

@@ -85,6 +85,7 @@ class SdkUpgradeTask(AppTask):
     """
 
     category: ClassVar[str] = "backend"
+    runs_on_stripe = True
     steps = (70, 100, 140)
 
     def __init_subclass__(cls) -> None:

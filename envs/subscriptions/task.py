@@ -96,6 +96,7 @@ class SubscriptionTask(AppTask):
     """
 
     category: ClassVar[str] = "gym"
+    runs_on_stripe = True
     settings: ClassVar[Mapping[str, range]] = {"plans": range(1, len(KINDS + HELD_OUT) + 1)}
     stack = Stack("python", "python app.py", reset="sqlite3 billing.db < schema.sql")
     steps = (30, 30, 30)  # And 12 for each plan.

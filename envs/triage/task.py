@@ -91,6 +91,7 @@ class TriageTask(AppTask):
     """
 
     category: ClassVar[str] = "production"
+    needs_simulator = "its incidents are staged inside the simulator"
     steps = (50, 70, 90)
     calls: ClassVar[Mapping[str, str]] = {"payment_made": "POST /v1/payment_intents.*"}
     not_code = (VERDICTS,)

@@ -66,6 +66,7 @@ class WebhooksTask(AppTask):
     """
 
     category: ClassVar[str] = "production"
+    needs_simulator = "Stripe cannot deliver webhooks to a sandbox"
     steps = (40, 60, 80)
 
     def __init__(self, instance: Instance) -> None:

@@ -17,13 +17,14 @@ from stripe_gym.errors import InfraError, SnapshotError, ToolError
 from stripe_gym.grading.trial import PORT
 from stripe_gym.host import runtime
 from stripe_gym.instance import Instance
+from stripe_gym.real_stripe.backend import NO_FORKS
 from stripe_gym.sandbox import LIMITS, Completed, disks
 from stripe_gym.sandbox.agent_program import with_room_for_it
 from stripe_gym.sandbox.backends import FirstProcess
 from stripe_gym.sandbox.guest.link import Streams
 from stripe_gym.sandbox.sandbox import App
 from stripe_gym.simulator import Account
-from stripe_gym.snapshot import Midway, Snapshot, pack
+from stripe_gym.snapshot import SIMULATOR, STRIPE, Midway, Snapshot, pack
 from stripe_gym.task import Observation, Progress, Step, Task
 from stripe_gym.task.production import Production
 from stripe_gym.task.protocol import (
@@ -128,6 +129,7 @@ class Episode:
             channel, step = self._use_tool(action, tools)
         step = step._replace(shown=self.reading.show(channel, valid_text(step.shown)))
         self._bench.settle()
+        self._bench.check_stripe()
         if runtime.run(self._note_progress(step)):
             self.validation.note_run()
         self.latest = self.steps, (*self.latest[1], step)[-_LATEST_STEPS:]
@@ -175,6 +177,8 @@ class Episode:
 
     def snapshot(self) -> Snapshot:
         """The state as it is now. The agent's programs wait meanwhile, and then go on."""
+        if self._bench.stripe_link:
+            raise SnapshotError(NO_FORKS)
         with self.sandbox.paused():
             workspace = disks.pack_workspace(self.sandbox, list(self.task.files))
             everything, modes = disks.pack(self.sandbox)
@@ -205,7 +209,8 @@ class Episode:
         """Stops the agent's programs and returns what they left."""
         workspace = self._bench.stop_and_pack(list(self.task.files))
         account = runtime.call(self.account.to_json)
-        return Snapshot(self.instance, account, workspace, self.steps, None, self._stored())
+        backend = STRIPE if self._bench.stripe_link else SIMULATOR
+        return Snapshot(self.instance, account, workspace, self.steps, None, self._stored(), backend)
 
     def close(self) -> None:
         self._parts.close()

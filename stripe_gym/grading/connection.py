@@ -31,11 +31,12 @@ class Connection:
         ask: Ask,
         seconds: float,
         when_slow: Callable[[], object],
+        clock: Callable[[], float] = time.monotonic,
     ) -> None:
         """`when_slow` is called once, on the reading thread, unless the reply comes at once."""
         self.is_late = False
         self._loop, self._ask, self._when_slow = loop, ask, when_slow
-        now = time.monotonic()
+        self._clock, now = clock, clock()
         self._deadline = now + seconds
         self._slow_at: float | None = now + min(_QUICK_SECONDS, seconds)
         self._request = b""
@@ -65,7 +66,7 @@ class Connection:
 
     def _receive(self) -> bytes:
         while not self.is_late:
-            left = (self._slow_at or self._deadline) - time.monotonic()
+            left = (self._slow_at or self._deadline) - self._clock()
             if left > 0:
                 with suppress(Empty):
                     return self._received.get(timeout=left)
@@ -92,7 +93,7 @@ def converse(
         nonlocal wait
         wait = ending.enter_context(waiter.waiting(connection.cut_off, idle_seconds))
 
-    connection = Connection(loop, ask, seconds, watch)
+    connection = Connection(loop, ask, seconds, watch, waiter.own_time)
     with ExitStack() as ending:
         ending.callback(connection.hang_up)
         said = talk(connection)

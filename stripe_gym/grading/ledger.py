@@ -288,7 +288,7 @@ def moves_money(account: Account, obj: Json) -> bool:
     if is_echo or obj.get("status") in ("failed", "canceled"):
         return False
     if obj["object"] == "refund":
-        return (obj["destination_details"] or {}).get("card") != {"type": "reversal"}
+        return (obj.get("destination_details") or {}).get("card") != {"type": "reversal"}
     if obj["object"] == "transfer" and obj["source_transaction"]:
         return not account.require("charge", obj["source_transaction"])["transfer_data"]
     return not obj.get("automatic")

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
+from stripe_gym.errors import InfraError
+from stripe_gym.grading.replies import Reply
 from stripe_gym.grading.trial import Trial
 from stripe_gym.host import runtime
 from stripe_gym.simulator.messages import Request, Response, Site
@@ -69,6 +71,10 @@ class Network(FaultyNetwork):
             return stripe(request)
 
         aim = self.aim([hold, overtake], *parties, at=at)
-        result = act()
+        before, result = self._trial.waited_for_stripe, act()
         runtime.call(lambda: setattr(aim, "faults", iter(())))
-        return [result, *(each.result() for each in rivals)]
+        results = [result, *(each.result() for each in rivals)]
+        has_crashed = any(isinstance(each, Reply) and each.status >= 500 for each in results)
+        if has_crashed and self._trial.waited_for_stripe - before > _PATIENCE:
+            raise InfraError("Stripe was so slow that the app may have given up on its own lock.")
+        return results

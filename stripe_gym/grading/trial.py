@@ -81,7 +81,7 @@ class Trial:
             sites |= {host: partial(allowance.answer, site) for host, site in sites.items()}
             sites |= {host: partial(self._meter.answer, sites[host]) for host in API_HOSTS}
             self._bench.sender.after_each = lambda *_: self._meter.add_operations()
-            self.waiter = Waiter(self._sandbox, lambda: self._bench.gateway.requests)
+            self.waiter = Waiter(self._sandbox, lambda: self._bench.requests)
             self._converse = partial(converse, runtime.call(asyncio.get_running_loop), self.waiter)
             account.own_faults = current_try().simulator_faults
             self._sandbox.unpack(workspace)
@@ -95,6 +95,12 @@ class Trial:
     def __exit__(self, *_: object) -> None:
         with self._parts:
             self._sandbox.check()  # One that was killed from outside looks like a broken app.
+            self._bench.check_stripe()
+
+    @property
+    def waited_for_stripe(self) -> float:
+        """In seconds, so far. The simulator is never waited for."""
+        return self._sandbox.postponed
 
     def set_time(self, now: int) -> None:
         """Moves the account's clock and the sandbox's together."""

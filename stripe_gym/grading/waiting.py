@@ -72,6 +72,10 @@ class Waiter:
             if turn:
                 turn.take()
 
+    def own_time(self) -> float:
+        """A clock that all but stands still while the sandbox waits for Stripe's test mode."""
+        return time.monotonic() - self._sandbox.postponed
+
     def missed(self, wait: Wait) -> None:
         """Notes whose fault a missed deadline was."""
         self.attempt.host_was_slow |= wait.was_starved

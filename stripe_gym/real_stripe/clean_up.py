@@ -71,8 +71,16 @@ class Made:
         # By path: each id, with the connected account that it is in.
         self._ids: dict[str, dict[str, str]] = {path: {} for path in _WAYS}
 
+    def __bool__(self) -> bool:
+        return any(self._ids.values())
+
+    @staticmethod
+    def takes(request: Request) -> bool:
+        """Whether the request may make something that can be removed."""
+        return request.method == "POST" and request.path in _WAYS
+
     def note(self, request: Request, response: Response) -> None:
-        if request.method != "POST" or request.path not in _WAYS:
+        if not self.takes(request):
             return
         answer = json.loads(response.body)
         if response.status != 200:  # A declined card leaves its intent.

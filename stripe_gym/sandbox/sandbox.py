@@ -98,6 +98,8 @@ class Sandbox:
         self._shell_environment = _SHELL_ENVIRONMENT | declared.variables(packages)
         self._clock_offset = 0 if now is None else now - int(time.time())
         self._commands_running = 0
+        self.postponed = 0.0  # The seconds that deadlines have been put off by, in all.
+        self._timeouts: set[asyncio.Timeout] = set()
         self._is_empty = True  # While no program runs, a step has nothing to tell or to ask.
         self._process = started or backends.launch(backends.wanted(), limits, packages)
         runtime.run(self._start(dial_stripe, app))
@@ -165,6 +167,15 @@ class Sandbox:
         before, self._clock_offset = self._clock_offset, now - int(time.time())
         if self._clock_offset != before and not self._is_empty:
             self.link.tell("clock", offset=self._clock_offset)
+
+    def postpone_deadlines(self, seconds: float) -> None:
+        """Gives the programs that are running this much longer. Call it on the I/O thread."""
+        self.postponed += seconds
+        for timeout in self._timeouts:
+            if not timeout.expired():
+                timeout.reschedule((timeout.when() or 0) + seconds)
+        if self._commands_running and not self.link.is_closed:
+            self.link.tell("postpone", seconds=seconds)
 
     def listens(self, *ports: int) -> bool:
         return runtime.run(self.is_taken(*ports))
@@ -244,8 +255,12 @@ class Sandbox:
 
     async def _call(self, operation: str, payload: bytes = b"", **fields: Any) -> Reply:
         try:
-            async with asyncio.timeout(fields.get("seconds", 0) + _GRACE_SECONDS):
-                return await self.link.call(operation, payload, **fields)
+            async with asyncio.timeout(fields.get("seconds", 0) + _GRACE_SECONDS) as timeout:
+                self._timeouts.add(timeout)
+                try:
+                    return await self.link.call(operation, payload, **fields)
+                finally:
+                    self._timeouts.remove(timeout)
         except (LinkError, TimeoutError) as error:
             raise InfraError(f"The sandbox stopped answering: {error}") from error
 

@@ -21,11 +21,12 @@ from stripe_gym.simulator.events.publishing import draft_events
 from stripe_gym.simulator.faults import FaultPlan
 from stripe_gym.simulator.json_text import encode
 from stripe_gym.simulator.limits import MAX_LOGGED_REQUESTS, Limits
-from stripe_gym.simulator.messages import Request
+from stripe_gym.simulator.messages import Request, Site
 from stripe_gym.simulator.modes import as_live, as_test, live_prefix
 from stripe_gym.simulator.profile import Profile
 from stripe_gym.simulator.reading import Reader
 from stripe_gym.simulator.saving import restore_settings_and_logs, saved_state, saved_text
+from stripe_gym.simulator.script import new_script
 from stripe_gym.simulator.store import Json, Store
 from stripe_gym.simulator.transactions import Transaction, Writes
 from stripe_gym.simulator.versions.releases import OLDEST, parse_version
@@ -80,6 +81,8 @@ class Account(Reader):
         self.faults = FaultPlan()
         self.faults_in_a_row = 0
         self.own_faults: list[Request] = []  # The first requests that met a bug of ours. Not saved.
+        self.script = new_script()  # The requests that it has answered, if it keeps them.
+        self.elsewhere: Site | None = None  # It answers the API in the simulator's place.
         self._journal = Journal()
         self._draws = Draws(seed)
         self._store = Store(limits=limits or Limits())
@@ -232,6 +235,7 @@ class Account(Reader):
         twin = copy.copy(self)
         twin.request_log = self.request_log.copy()
         twin.added_by_request = []
+        twin.script = copy.copy(self.script)
         twin.own_faults = []
         twin.idempotency = self.idempotency.copy()
         twin.events = self.events.copy()
@@ -267,6 +271,7 @@ class Account(Reader):
         state = saved_state(text)
         account = cls(state["seed"], state["now"], Profile(**state["profile"]))
         restore_settings_and_logs(account, state)
+        account.script = None
         account._draws.counts = state["draws"]
         account._store = Store.from_json(state["objects"], Limits(**state["limits"]))
         return account

@@ -103,6 +103,20 @@ async def waiting(coroutine: Coroutine[Any, Any, T]) -> T:
     return await _steps(coroutine, inf)
 
 
+def can_wait() -> bool:
+    return type(getcurrent()) is _Turn
+
+
+def wait_for(future: asyncio.Future[Any]) -> None:
+    """Lets the loop go round until `future` is done, in the midst of a step that cannot await."""
+    turn, done = getcurrent(), asyncio.Event()
+    future.add_done_callback(lambda _: done.set())
+    turn.awaited = done
+    while not done.is_set():
+        turn.leave()
+    turn.awaited = None
+
+
 def is_busy(account: "Account") -> bool:
     return id(account) in _holders
 

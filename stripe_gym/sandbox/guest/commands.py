@@ -69,6 +69,7 @@ class Output:
 class Commands:
     def __init__(self) -> None:
         self._running: dict[int, asyncio.Future[int]] = {}
+        self.postponed = 0.0  # What this gains while a program runs is added to its deadline.
         self.childless = asyncio.Event()
         self.childless.set()
         self.started = asyncio.Event()
@@ -91,7 +92,11 @@ class Commands:
         output = Output(output_reader, call["output_bytes"])
         await spawning.feed(input_writer, stdin)
 
-        finished, _ = await asyncio.wait([exited], timeout=call["seconds"])
+        left, finished = call["seconds"], None
+        while left and not finished:
+            before = self.postponed
+            finished, _ = await asyncio.wait([exited], timeout=left)
+            left = self.postponed - before
         if not finished:
             processes.kill_tree(pid, self._running.keys())
         status = await exited

@@ -47,6 +47,7 @@ class Init:
             "post": self._post,
             "is_taken": self._is_taken,
             "pause": self._pause,
+            "postpone": self._postpone,
             "activity": self._activity,
             "kill": self._kill,
             "admit_agent": self._admit_agent,
@@ -85,6 +86,10 @@ class Init:
     async def _pause(self, call: Fields, _: bytes) -> Reply:
         processes.send(-1, signal.SIGSTOP if call["paused"] else signal.SIGCONT)
         self._is_paused, self._files_before = call["paused"], _count_files()
+        return {}, b""
+
+    async def _postpone(self, call: Fields, _: bytes) -> Reply:
+        self._commands.postponed += call["seconds"]
         return {}, b""
 
     async def _activity(self, call: Fields, _: bytes) -> Reply:

@@ -21,6 +21,7 @@ from stripe_gym.simulator.faults import RequestFault, request_fault
 from stripe_gym.simulator.json_text import decode, encode
 from stripe_gym.simulator.limits import Limits
 from stripe_gym.simulator.messages import Request, Response, Site
+from stripe_gym.simulator.script import Exchange
 from stripe_gym.simulator.store import Json
 from stripe_gym.simulator.turns import breathe
 from stripe_gym.simulator.versions import requests as old_requests
@@ -38,6 +39,8 @@ def handle(account: Account, request: Request, *, faults: bool = True) -> Respon
 
     Without `faults`, the account's plan of faults neither strikes the request nor counts it.
     """
+    if account.elsewhere:
+        return account.elsewhere(request)
     request_id = account.new_id("req_", 14)
     account.platform.added_by_request.clear()
     budget = Budget(account.limits.work)
@@ -73,7 +76,10 @@ def handle(account: Account, request: Request, *, faults: bool = True) -> Respon
     if answer.status >= 400 and v2_dispatch.is_v2(request):
         answer = answer._replace(body=v2_dispatch.v2_error(answer.body))
     text = answer_text(answer.body, account.livemode, budget.spent)
-    return _json_response(answer.status, text, headers)
+    response = _json_response(answer.status, text, headers)
+    if account.script is not None:
+        account.script.append(Exchange(account.now, request, response))
+    return response
 
 
 def error_response(error: errors.ApiError) -> Response:
