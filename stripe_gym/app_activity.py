@@ -33,7 +33,7 @@ class AppActivity:
             self._note(log[-1])
             for owner, kind, object_id in account.added_by_request:
                 # A refused request takes its objects back, and their ids are drawn again.
-                if _find(account, owner, kind, object_id):
+                if account.elsewhere or _find(account, owner, kind, object_id):
                     self._created.setdefault(kind, []).append((owner, object_id))
         return response
 

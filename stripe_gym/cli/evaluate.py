@@ -54,6 +54,10 @@ def evaluate(
     product: options.Product = None,
     rounds: options.Rounds = None,
     sandbox: options.Sandbox = None,
+    backend: Annotated[
+        str | None, typer.Option(help="simulator (the default), or stripe for its test mode.")
+    ] = None,
+    shared_account: options.SharedAccount = False,
     max_steps: options.MaxSteps = None,
     screenshots: options.Screenshots = False,
     settings: options.Settings = None,
@@ -96,6 +100,7 @@ def evaluate(
         given = {"split": split, "difficulty": difficulty, "max_steps": max_steps}
         given |= {"level": number, "product": product, "rounds": rounds}
         given["screenshots"] = screenshots or None
+        given |= {"backend": backend, "shared_account": shared_account or None}
         arguments: Any = options.env_arguments(settings, sandbox=sandbox, **given)
         chosen = None if seeds is None else options.parse_seeds(seeds)
         return Plan.make(env or "all", seeds=chosen, runs=runs, suite=suite, **arguments)

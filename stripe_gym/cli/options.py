@@ -10,6 +10,9 @@ Seed = Annotated[int, typer.Option(help="The seed of the episode.")]
 Split = Annotated[str | None, typer.Option(help="train (the default) or test.")]
 Difficulty = Annotated[str | None, typer.Option(help="easy, medium or hard (the default).")]
 Sandbox = Annotated[str | None, typer.Option(help="auto (the default), bubblewrap or docker.")]
+SharedAccount = Annotated[
+    bool, typer.Option("--shared-account", help="Use a Stripe account that holds other data.")
+]
 MaxSteps = Annotated[int | None, typer.Option(help="The step budget, in place of the task's own.")]
 Level = Annotated[int | None, typer.Option(help="From 1 to 10, in an env that has levels.")]
 Product = Annotated[str | None, typer.Option(help="Which product, in an env that has several.")]

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 from rich.progress import MofNCompleteColumn, Progress
 
+from stripe_gym.cli import options
 from stripe_gym.cli.output import console, errors, fail, print_table, printable
 
 _CHECKS_NAMED = 2
@@ -13,6 +14,10 @@ _CHECKS_NAMED = 2
 
 def regrade(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run's folder.")],
+    backend: Annotated[
+        str | None, typer.Option(help="simulator or stripe. The default is where it was played.")
+    ] = None,
+    shared_account: options.SharedAccount = False,
 ) -> None:
     """Score a run's final states again with today's graders. Earlier scores stay on record."""
     from stripe_gym.report import regrading
@@ -25,7 +30,10 @@ def regrade(
     try:
         with bar:
             outcome = regrading.regrade(
-                folder, lambda done, of: bar.update(episodes, completed=done, total=of)
+                folder,
+                lambda done, of: bar.update(episodes, completed=done, total=of),
+                backend,
+                shared_account,
             )
     except RunError as error:
         fail(error, status=2)

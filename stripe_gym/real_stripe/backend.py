@@ -5,7 +5,7 @@ from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import Any, Protocol, TypeVar
 
-from stripe_gym.errors import SetupError
+from stripe_gym.errors import InfraError, SetupError
 from stripe_gym.host import runtime
 from stripe_gym.real_stripe.connection import Connection
 from stripe_gym.real_stripe.journal import clean_up_abandoned
@@ -58,14 +58,20 @@ class Backend:
                 with Connection() as connection:
                     how = "insist with shared_account=True or --shared-account"
                     require_no_other_data(connection, how)
-            self.clean_up()
+            self._clean_up()
             self._is_ready = True
 
-    def clean_up(self) -> None:
-        """Removes what was made by this machine's episodes that could not do so themselves."""
-        if self.is_stripe:
-            with Connection() as connection:
-                runtime.run(clean_up_abandoned(connection))
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """For a whole run. At its end, it cleans up after the workers that were cut off."""
+        try:
+            self.get_ready()
+        except InfraError as error:
+            raise SetupError(str(error)) from None
+        try:
+            yield
+        finally:
+            self._clean_up()
 
     def check_fork(self, snapshot: Snapshot) -> None:
         if self.is_stripe or snapshot.backend == STRIPE:
@@ -88,6 +94,11 @@ class Backend:
                 yield
         finally:
             _start.reset(token)
+
+    def _clean_up(self) -> None:
+        if self.is_stripe:
+            with Connection() as connection:
+                runtime.run(clean_up_abandoned(connection))
 
 
 def link_if_wanted(account: Account) -> StripeLink | None:

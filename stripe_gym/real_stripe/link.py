@@ -12,7 +12,7 @@ from stripe_gym.real_stripe.lists import answer_list
 from stripe_gym.real_stripe.mirror import LiveMirror, wait_for
 from stripe_gym.real_stripe.names import id_in
 from stripe_gym.real_stripe.partition import Answer, Partition
-from stripe_gym.real_stripe.reading import read
+from stripe_gym.real_stripe.reading import KINDS, read
 from stripe_gym.real_stripe.replay import rebuild_catalog, replay
 from stripe_gym.simulator import Account, Request, Response
 from stripe_gym.simulator.api.dispatch import error_response
@@ -105,7 +105,8 @@ class StripeLink:
         if request.method == "POST":
             if request.path.endswith("/pay") and answer.status == 200:  # It does not name its charge.
                 await read(partition, id_in(answer.body["customer"]), "charge")
-            added += [(None, kind, one) for one, kind in islice(kinds.items(), known, None)]
+            new = islice(kinds.items(), known, None)
+            added += [(None, kind, one) for one, kind in new if kind in KINDS]
         headers = {name: partition.names.untagged(text) for name, text in answer.headers.items()}
         return answer._replace(headers=headers)
 

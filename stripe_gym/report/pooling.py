@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from stripe_gym.report.reading import Run, is_graded
 from stripe_gym.runs.fields import is_same
 from stripe_gym.runs.folder import Json, RunFolder
-from stripe_gym.runs.task_settings import instance_of, settings_of
+from stripe_gym.runs.task_settings import graded_on, instance_of, played_on, settings_of
 
 _LONGEST_VALUE = 40
 
@@ -79,7 +79,7 @@ def pool(runs: Sequence[Run], notes: list[str]) -> list[Entry]:
         for result in run.results:
             names = ("agent", "split", "difficulty", "env", "grader_revision")
             settings = _canonical(settings_of(result, run.settings))
-            alike[(*(result[name] for name in names), settings)].append(result)
+            alike[(*(result[name] for name in names), settings, graded_on(result))].append(result)
         for results in alike.values():
             entry = _entry(run, results[0], disputed)
             pooled = entries.setdefault(_key(entry), entry)
@@ -111,6 +111,8 @@ def _entry(run: Run, result: Json, disputed: list[str]) -> Entry:
     if "difficulties" in run.settings:  # The suite has one for each env, and is averaged whole.
         conditions["difficulty"] = f"as in the {run.settings.get('suite')} suite"
     conditions |= settings_of(result, run.settings)  # A wrapper may have chosen them.
+    if graded_on(result) != played_on(run.settings):
+        conditions["regraded_on"] = graded_on(result)
     if wrappers := run.settings["env_wrappers"]:
         conditions["wrappers"] = wrappers
     revisions = run.settings["grader_revisions"] | {result["env"]: result["grader_revision"]}

@@ -18,13 +18,15 @@ from typing import NamedTuple
 from stripe_gym import grading
 from stripe_gym.errors import SetupError
 from stripe_gym.instance import Instance
+from stripe_gym.real_stripe.backend import Backend
 from stripe_gym.registry import task_of
 from stripe_gym.report.reading import Run, is_graded
 from stripe_gym.runs.fields import CALL_COUNTS, is_same
 from stripe_gym.runs.folder import EpisodeKey, Json, RunError, RunFolder, write_whole
 from stripe_gym.runs.harms import harms_of, kinds_in
-from stripe_gym.runs.task_settings import settings_of
+from stripe_gym.runs.task_settings import graded_on, played_on, settings_of
 from stripe_gym.runs.trajectory import MODEL_ENDINGS
+from stripe_gym.snapshot import STRIPE
 from stripe_gym.task import Task, load_task
 
 FORMAT_VERSION = 3  # Of a staged grade.
@@ -50,18 +52,24 @@ class Regraded:
 
 
 def regrade(
-    path: str | os.PathLike[str], on_progress: Callable[[int, int], None] = lambda done, of: None
+    path: str | os.PathLike[str],
+    on_progress: Callable[[int, int], None] = lambda done, of: None,
+    backend: str | None = None,
+    shared_account: bool = False,
 ) -> Regraded:
+    """`backend` is the one that the run was played on, unless it is given."""
     folder = RunFolder(path)
     folder.settings()  # Locking would make the folder.
-    with folder.locked():
+    with folder.locked(), contextlib.ExitStack() as ending:
         run, outcome = Run.read(folder), Regraded()
         tasks = _tasks(run)
+        chosen = _backend(run, tasks, backend, shared_account)
+        ending.enter_context(chosen.in_use())
         staged: dict[EpisodeKey, Json] = {}
         for done, result in enumerate(run.results):
             on_progress(done, len(run.results))
             try:
-                if grade := _stage(run, result, tasks[result["env"]]):
+                if grade := _stage(run, result, tasks[result["env"]], chosen):
                     staged[EpisodeKey.of(result)] = grade
             except SetupError:
                 raise
@@ -95,7 +103,20 @@ def _tasks(run: Run) -> dict[str, type[Task]]:
     return tasks
 
 
-def _stage(run: Run, result: Json, task: type[Task]) -> Json | None:
+def _backend(run: Run, tasks: dict[str, type[Task]], name: str | None, shared: bool) -> Backend:
+    played = played_on(run.settings)
+    try:
+        backend = Backend(played if name is None else name, shared)
+        if played == STRIPE and not backend.is_stripe:
+            raise ValueError("It was played on Stripe, whose objects the simulator cannot take.")
+        for env, task in tasks.items():
+            backend.admit(env, task)
+    except ValueError as error:
+        raise RunError(f"{run.folder.path} cannot be regraded. {error}") from error
+    return backend
+
+
+def _stage(run: Run, result: Json, task: type[Task], backend: Backend) -> Json | None:
     """The episode's new grade, or None if it never reached the grader."""
     if not is_graded(result) and (result.get("error") or not run.folder.has_state(result)):
         return None
@@ -109,14 +130,16 @@ def _stage(run: Run, result: Json, task: type[Task]) -> Json | None:
         "format": FORMAT_VERSION,
         "package_version": version("stripe-gym"),
         "grader_revision": task.grader_revision,
+        "backend": backend.name,
         "state": hashlib.sha256(b"".join(parts)).hexdigest(),
     }
     path = run.staging / f"{EpisodeKey.of(result)}.json"
     if path.exists() and (earlier := json.loads(path.read_bytes()))["basis"] == basis:
         return dict(earlier)
-    scoring = partial(task(state.instance).grade, state)
-    after = grading.grade_fairly(scoring, state.workspace).as_info()
-    after |= {"outcome": "graded", "grader_revision": task.grader_revision}
+    made = backend.make_task(partial(task, state.instance))
+    with backend.grading(made.account):
+        after = grading.grade_fairly(partial(made.grade, state), state.workspace).as_info()
+    after |= {"outcome": "graded", "grader_revision": task.grader_revision, "backend": backend.name}
     if not is_graded(result):
         after["end_reason"] = _end_reason(trajectory)
     checked = trajectory["extra"]["checks"] if trajectory else after["checks"]
@@ -181,7 +204,9 @@ def _commit(run: Run, staged: dict[EpisodeKey, Json], revisions: dict[str, int])
 
 def _revise(record: Json, after: Json, names: tuple[str, ...]) -> bool:
     """Gives a record the new grade, and adds the one it had to its `earlier_grades`."""
-    before = {name: ({"harms": None} | record)[name] for name in names}
+    names += ("backend",) * (STRIPE in (graded_on(record), graded_on(after)))
+    known = {"harms": None} | record | {"backend": graded_on(record)}
+    before = {name: known[name] for name in names}
     # Counts are no part of a grade, so new ones alone make no earlier grade.
     counts = {name: after.get(name) for name in CALL_COUNTS if after.get(name) != record.get(name)}
     record.update(counts)

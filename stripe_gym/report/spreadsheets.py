@@ -13,7 +13,7 @@ from stripe_gym.report.summary import Difference, Row, Summary
 from stripe_gym.report.usage import USAGE_FIELDS, Usage
 from stripe_gym.runs.fields import CALL_COUNTS
 from stripe_gym.runs.harms import HARM_KINDS, HarmCount, harms_of, name_harms
-from stripe_gym.runs.task_settings import settings_of
+from stripe_gym.runs.task_settings import graded_on, settings_of
 
 FORMAT_VERSION = 1
 _EPISODE_FIELDS = (
@@ -57,9 +57,9 @@ def episodes_csv(summary: Summary) -> str:
             settings = describe(settings_of(result, run.settings).items())
             row = [entry.label, *fields, str(run.folder.path), harms, *usage, settings]
             row += [level_of(episode), *map(result.get, _LATER_FIELDS), calls_per_operation(result)]
-            rows.append(row)
+            rows.append([*row, graded_on(result)])
     header = ("agent", *_EPISODE_FIELDS, "folder", "harms", *USAGE_FIELDS, "settings")
-    return _csv((*header, "level", *_LATER_FIELDS, "stripe_calls_per_operation"), rows)
+    return _csv((*header, "level", *_LATER_FIELDS, "stripe_calls_per_operation", "backend"), rows)
 
 
 def _harm_cells(harms: HarmCount) -> list[int | None]:

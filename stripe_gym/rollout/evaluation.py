@@ -17,7 +17,8 @@ from stripe_gym.rollout.plan import Plan
 from stripe_gym.rollout.play import describe
 from stripe_gym.rollout.results import result_line, versions
 from stripe_gym.rollout.spending import Ledger, Spent, check_cap
-from stripe_gym.runs.folder import EpisodeKey, Json, RunFolder
+from stripe_gym.runs.folder import EpisodeKey, Json, RunError, RunFolder
+from stripe_gym.runs.task_settings import graded_on
 
 DEFAULT_CONCURRENCY = 8
 
@@ -98,6 +99,12 @@ def run(
         folder.begin(
             {"agent": name, "agent_settings": agent_settings, **plan.settings(), **versions()}
         )
+        backend = plan.backend()
+        if others := set(map(graded_on, folder.results())) - {backend.name}:
+            raise RunError(
+                f"{folder.path} was regraded with --backend {others.pop()}. Before it can go on, "
+                f"`stripe-gym regrade {folder.path}` must bring it back."
+            )
         ledger = None
         if isinstance(agent, PaidFactory):
             ledger = Ledger(folder, agent, max_cost, on_spending, beside)
@@ -122,7 +129,7 @@ def run(
             finished = dispatch.run_on_ray(
                 left, plan.recipes, agent, folder, workers, concurrency, actor_options, ledger
             )
-        with closing(finished):
+        with backend.in_use(), closing(finished):
             for key, played in finished:
                 result = result_line(plan, key, name, played)
                 folder.add(result, *((played.trajectory, played.state) if played else (None, None)))

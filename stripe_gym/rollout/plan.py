@@ -9,9 +9,11 @@ from typing import Any, NamedTuple
 
 from stripe_gym.env import whole_number
 from stripe_gym.instance import Instance
+from stripe_gym.real_stripe.backend import Backend
 from stripe_gym.registry import env_ids, task_of
 from stripe_gym.rollout.recipe import Recipe, Wrapper
 from stripe_gym.runs.folder import EpisodeKey, Json
+from stripe_gym.snapshot import SIMULATOR
 from stripe_gym.task import Task, load_task
 from stripe_gym.task.settings import make_task
 
@@ -54,7 +56,7 @@ SUITES = {
 }
 
 _DEFAULTS = {"split": "train", "difficulty": "hard"}
-_NO_EFFECT_ON_SCORES = ("sandbox",)
+_NO_EFFECT_ON_SCORES = ("sandbox", "shared_account")
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,8 @@ class Plan:
         have it.
         """
         arguments = {name: value for name, value in arguments.items() if value is not None}
+        if arguments.get("backend") == SIMULATOR:  # It is the same run as one that names none.
+            del arguments["backend"]
         fixed: dict[str, Json] = {env: {} for env in env_ids()}
         if suite is not None:
             given = {"seeds": seeds, "env_wrappers": env_wrappers or None, **arguments}
@@ -120,6 +124,10 @@ class Plan:
         instance = Instance(env, split, difficulty, seed, recipe.settings())
         return make_task(load_task(recipe.task), instance)
 
+    def backend(self) -> Backend:
+        arguments = next(iter(self.recipes.values())).arguments
+        return Backend(arguments.get("backend", SIMULATOR), arguments.get("shared_account", False))
+
     def episodes(self) -> list[EpisodeKey]:
         return [EpisodeKey(*each) for each in product(self.recipes, self.seeds, range(self.runs))]
 
@@ -152,6 +160,7 @@ class Plan:
         return {
             **{name: recipe.arguments[name] for name in _DEFAULTS},
             "settings": recipe.settings(),
+            "backend": self.backend().name,
             "category": task.category,
             "grader_revision": task.grader_revision,
         }

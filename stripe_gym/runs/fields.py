@@ -77,6 +77,7 @@ RESULT = {
     "success": _FLAG,
     "validated": _or_null(_FLAG),
     "claim": _or_null(Kind("works, fails, none", lambda v: v in ("works", "fails", "none"))),
+    "backend": _or_null(_TEXT),
     "settings": _or_null(_OBJECT._replace(restore=_whole_values)),
     **dict.fromkeys(("output", "max_output", *CALL_COUNTS), _or_null(_COUNT)),
     "harms": _or_null(_list_of("kinds", _TEXT.fits)),

@@ -2,6 +2,7 @@
 
 from stripe_gym.instance import DIFFICULTIES, SPLITS, Instance
 from stripe_gym.runs.fields import Json
+from stripe_gym.snapshot import SIMULATOR
 
 # Those that belong to no task, in a run whose results do not have `settings`.
 _OTHER_ARGUMENTS = (
@@ -16,6 +17,16 @@ def settings_of(result: Json, run_settings: Json) -> Json:
         arguments = run_settings["env_arguments"].items()
         settings = {name: value for name, value in arguments if name not in _OTHER_ARGUMENTS}
     return dict(sorted(settings.items()))
+
+
+def played_on(run_settings: Json) -> str:
+    """The backend of a run's episodes."""
+    return str(run_settings["env_arguments"].get("backend", SIMULATOR))
+
+
+def graded_on(record: Json) -> str:
+    """The backend that gave a result, or a trajectory's `extra`, its score."""
+    return str(record.get("backend") or SIMULATOR)
 
 
 def instance_of(result: Json, run_settings: Json) -> str | None:
