@@ -210,7 +210,9 @@ class Episode:
         workspace = self._bench.stop_and_pack(list(self.task.files))
         account = runtime.call(self.account.to_json)
         backend = STRIPE if self._bench.stripe_link else SIMULATOR
-        return Snapshot(self.instance, account, workspace, self.steps, None, self._stored(), backend)
+        return Snapshot(
+            self.instance, account, workspace, self.steps, None, self._stored(), backend
+        )
 
     def close(self) -> None:
         self._parts.close()

@@ -41,7 +41,8 @@ class Families:
         """An object as it is now, with nothing expanded, and the ids that it mentions."""
         own, kind = obj["id"], "price" if obj["object"] == "plan" else obj["object"]
         parents = (self._heads.get(obj.get(name) or "") for name in PARENTS)
-        head = own if kind in _HEADS else next(filter(None, parents), self._heads.get(own, own))
+        parent = next(filter(None, parents), None)
+        head: str = own if kind in _HEADS else parent or self._heads.get(own) or own
         if kind in _HEADS or kind in _KINDS.values():
             self._add(own, kind, head)
         for other in ids:

@@ -22,7 +22,9 @@ from stripe_gym.simulator.json_text import encode_indented
 
 MAX_REQUESTS = 20_000
 
-_OUTAGE = ApiError("Stripe could not be reached. The fault is not yours.", status=503, type="api_error")
+_OUTAGE = ApiError(
+    "Stripe could not be reached. The fault is not yours.", status=503, type="api_error"
+)
 _TOO_MANY = ApiError(f"An episode can make at most {MAX_REQUESTS} requests.", code=OVER_LIMIT)
 _TICK_SECONDS = 0.25
 _EXCUSED_SHARE = 0.95  # The rest counts, so that a program that calls Stripe for ever is stopped.
@@ -71,7 +73,11 @@ class StripeLink:
             status, body, headers = wait_for(self._partition, self._timed(request, added))
         except Exception as error:  # The partition has noted any that is not the caller's.
             refused = error if isinstance(error, ApiError) else _OUTAGE
-            status, body, headers = refused.status, refused.body(), {**error_response(refused).headers}
+            status, body, headers = (
+                refused.status,
+                refused.body(),
+                {**error_response(refused).headers},
+            )
         account.added_by_request = added
         code = body["error"].get("code") if status >= 400 else None
         line = request.method[:200], request.path[:200], status, account.now
@@ -103,7 +109,9 @@ class StripeLink:
         request, known = admitted(self._account, request), len(kinds)
         answer = await answer_list(partition, request) or await partition.send(request)
         if request.method == "POST":
-            if request.path.endswith("/pay") and answer.status == 200:  # It does not name its charge.
+            if (
+                request.path.endswith("/pay") and answer.status == 200
+            ):  # It does not name its charge.
                 await read(partition, id_in(answer.body["customer"]), "charge")
             new = islice(kinds.items(), known, None)
             added += [(None, kind, one) for one, kind in new if kind in KINDS]

@@ -74,7 +74,9 @@ class Names:
     def to_stripe(self, request: Request, operation: Operation, now: int) -> Request:
         segments = zip(request.path.split("/"), operation.path.split("/"), strict=True)
         path = "/".join(
-            quote(self._reference(unquote_plus(given)), "", errors="replace") if "{" in part else given
+            quote(self._reference(unquote_plus(given)), "", errors="replace")
+            if "{" in part
+            else given
             for given, part in segments
         )
         if path.startswith("/v2/"):
