@@ -32,6 +32,7 @@ START_RAY = (
     "tests/coding_agents/test_episodes.py",
     "tests/episode_server/",
     "tests/production/test_on_ray.py",
+    "tests/real_stripe/test_envs.py",
     "tests/report/test_watch.py",
     "tests/rollout/",
     "tests/test_documentation.py",

@@ -72,7 +72,7 @@ class Partition:
         self._skew = self.opened - time.time()
 
     async def close(self) -> None:
-        self.failure = self.failure or "The episode has ended."
+        self.failure = self.failure or "The account has been removed from Stripe."
         try:
             while self.in_flight:
                 await asyncio.wait(self.in_flight)

@@ -1,7 +1,10 @@
 import json
 import os
 import threading
+from contextlib import closing
+from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 import stripe
@@ -66,3 +69,42 @@ def scripted(monkeypatch):
     yield use
     server.shutdown()
     server.server_close()
+
+
+@pytest.fixture
+def relay(stand_in, scripted):
+    """A server in front of a stand-in. Its `trouble(handler)` may wait, or answer in its place."""
+    address = stand_in(clock_seconds=0.05).removeprefix("http://")
+
+    def answer(handler):
+        if given := front.trouble(handler):
+            return given
+        with closing(HTTPConnection(address)) as upstream:
+            upstream.request(handler.command, handler.path, handler.body, dict(handler.headers))
+            reply = upstream.getresponse()
+            return reply.status, reply.read(), {"Content-Type": "application/json"}
+
+    front = SimpleNamespace(trouble=lambda handler: None)
+    front.seen = scripted(answer)
+    return front
+
+
+@pytest.fixture
+def left_on_account():
+    """Returns what clean-up should have removed, and has not, by kind."""
+
+    def left():
+        addresses = {"api": os.environ[STAND_IN_VARIABLE]}
+        api = stripe.StripeClient(os.environ[KEY_VARIABLE], base_addresses=addresses).v1
+        found = {
+            "clocks": api.test_helpers.test_clocks.list(),
+            "customers": api.customers.search({"query": "created>0"}),
+            "subscriptions": api.subscriptions.search({"query": "status:'active'"}),
+            "products": api.products.list({"active": True}),
+            "coupons": api.coupons.list(),
+            "codes": api.promotion_codes.list({"active": True}),
+            "meters": api.billing.meters.list({"status": "active"}),
+        }
+        return {kind: [each.id for each in page.data] for kind, page in found.items() if page.data}
+
+    return left
