@@ -117,7 +117,7 @@ def test_lists_have_only_ones_own_in_full_pages(on_stripe):
         "payment_intents": lambda api: api.payment_intents.create({"amount": 500, **PAYMENT}),
     }
     for name, make in makers.items():
-        own = [[make(api).id for api in (mine, theirs)][0] for _ in range(5)][::-1]
+        own = [make(api).id for api in [theirs, mine] * 5][::-2]
         service = getattr(mine, name)
         first = service.list({"limit": 2})
         assert ([each.id for each in first.data], first.has_more) == (own[:2], True)
@@ -338,7 +338,8 @@ from stripe_gym.simulator.script import recording
 with recording():
     account = Account("", 1_900_000_000, Profile("Shop"))
 StripeLink(account, account)
-handle(account, Request("POST", "/v1/customers", "", {"authorization": "Bearer " + account.secret_key}))
+key = {"authorization": "Bearer " + account.secret_key}
+handle(account, Request("POST", "/v1/customers", "", key))
 os._exit(0)
 """
 
