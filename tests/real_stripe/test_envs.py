@@ -94,7 +94,7 @@ def test_an_interrupted_eval_cleans_up(stand_in, scratch, left_on_account):
 )
 def test_doing_nothing_and_charging_twice_lose(stand_in, env, mutant):
     stand_in(clock_seconds=0.05)
-    names = ("submitting at once", mutant)
+    names = ("only adding a note", mutant)
     idle, twice = audit(env, only=lambda s: s.name in names, difficulty="easy", backend="stripe")
     assert (idle.scores, idle.breaches, twice.breaches) == ({0: 0}, {}, {})
     assert twice.submission.mutant.harm == "wrong_money"
