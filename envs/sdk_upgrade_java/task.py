@@ -108,6 +108,7 @@ class JavaUpgradeTask(AppTask):
     """  # noqa: E501
 
     category: ClassVar[str] = "backend"
+    needs_simulator = "its grader sends webhooks in two API versions, from the simulator's log"
     grader_revision = 1
     steps = (80, 140, 200)
     packages = PACKAGES

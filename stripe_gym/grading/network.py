@@ -71,10 +71,10 @@ class Network(FaultyNetwork):
             return stripe(request)
 
         aim = self.aim([hold, overtake], *parties, at=at)
-        before, result = self._trial.waited_for_stripe, act()
+        before, result = self._trial.waiter.for_stripe, act()
         runtime.call(lambda: setattr(aim, "faults", iter(())))
         results = [result, *(each.result() for each in rivals)]
         has_crashed = any(isinstance(each, Reply) and each.status >= 500 for each in results)
-        if has_crashed and self._trial.waited_for_stripe - before > _PATIENCE:
+        if has_crashed and self._trial.waiter.for_stripe - before > _PATIENCE:
             raise InfraError("Stripe was so slow that the app may have given up on its own lock.")
         return results

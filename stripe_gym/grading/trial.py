@@ -97,11 +97,6 @@ class Trial:
             self._sandbox.check()  # One that was killed from outside looks like a broken app.
             self._bench.check_stripe()
 
-    @property
-    def waited_for_stripe(self) -> float:
-        """In seconds, so far. The simulator is never waited for."""
-        return self._sandbox.postponed
-
     def set_time(self, now: int) -> None:
         """Moves the account's clock and the sandbox's together."""
         self._bench.advance(now - self.account.now)

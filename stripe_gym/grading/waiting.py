@@ -72,9 +72,13 @@ class Waiter:
             if turn:
                 turn.take()
 
+    @property
+    def for_stripe(self) -> float:
+        """The seconds that the sandbox has waited for Stripe's test mode, and is excused."""
+        return self._sandbox.postponed
+
     def own_time(self) -> float:
-        """A clock that all but stands still while the sandbox waits for Stripe's test mode."""
-        return time.monotonic() - self._sandbox.postponed
+        return time.monotonic() - self.for_stripe
 
     def missed(self, wait: Wait) -> None:
         """Notes whose fault a missed deadline was."""

@@ -29,6 +29,7 @@ _TOO_MANY = ApiError(f"An episode can make at most {MAX_REQUESTS} requests.", co
 _TICK_SECONDS = 0.25
 _EXCUSED_SHARE = 0.95  # The rest counts, so that a program that calls Stripe for ever is stopped.
 _PATIENCE_SECONDS = 60  # Stripe's SDKs give a call up after 80.
+_CROWD = 16  # With more requests at once, a program waits behind its own.
 
 
 class StripeLink:
@@ -87,7 +88,7 @@ class StripeLink:
         return Response(status, encode_indented(body) + b"\n", headers)
 
     async def _timed(self, request: Request, added: list[tuple[str | None, str, str]]) -> Answer:
-        began = time.monotonic()
+        began, ended_before = time.monotonic(), self._requests - self._waiting
         self._count_wait(+1)
         if not self._ticker or self._ticker.done():
             self._ticker = asyncio.create_task(self._tick())
@@ -95,7 +96,9 @@ class StripeLink:
             answer = await self._from_stripe(request, added)
         finally:
             self._count_wait(-1)
-        if time.monotonic() - began > _PATIENCE_SECONDS and not request.path.endswith("/advance"):
+        is_late = time.monotonic() - began > _PATIENCE_SECONDS
+        is_own_doing = request.path.endswith("/advance") or self._requests - ended_before > _CROWD
+        if is_late and not is_own_doing:
             raise InfraError(f"Stripe took over {_PATIENCE_SECONDS} s to answer {request.path}.")
         return answer
 

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 from dataclasses import replace
 from urllib.parse import parse_qsl, quote, urlencode
 
+from stripe_gym.errors import InfraError
 from stripe_gym.real_stripe.admission import operation_of
 from stripe_gym.real_stripe.families import date_of
 from stripe_gym.real_stripe.partition import Answer, Partition, all_of
@@ -118,7 +119,7 @@ async def _as_stripe_lists(partition: Partition, request: Request) -> AsyncItera
         is_search = found["object"] == "search_result"
         last = found["data"][-1]["id"]
         cursor = {"page": found["next_page"]} if is_search else {"starting_after": last}
-    raise invalid(f"Over {_MOST_PAGES * _PAGE} objects on this shared account match that request.")
+    raise InfraError(f"{request.path} lists over {_MOST_PAGES * _PAGE} objects on this account.")
 
 
 def _paging(given: dict[str, str]) -> Json:

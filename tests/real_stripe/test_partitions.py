@@ -7,7 +7,7 @@ import sys
 import pytest
 import stripe
 
-from stripe_gym.errors import SetupError
+from stripe_gym.errors import InfraError, SetupError
 from stripe_gym.real_stripe import link as links
 from stripe_gym.real_stripe.backend import Backend
 from stripe_gym.real_stripe.link import StripeLink
@@ -242,6 +242,15 @@ def test_what_would_act_on_the_whole_account_is_refused_unsent(relay, line, body
     assert (response.status, len(relay.seen)) == (403, sent)
     assert b'"code": "not_on_shared_account"' in response.body
     link.close()
+
+
+def test_an_answer_that_an_sdk_would_not_wait_for_is_stripes_fault(on_stripe, monkeypatch):
+    api = on_stripe()
+    monkeypatch.setattr(links, "_PATIENCE_SECONDS", 0)
+    with pytest.raises(stripe.APIError, match="not yours"):
+        api.products.list()
+    with pytest.raises(InfraError, match="Stripe took over"):
+        on_stripe.links[0].check()
 
 
 def test_only_the_made_up_secret_key_works(on_stripe):
