@@ -3,6 +3,15 @@
 from typing import NamedTuple
 
 from stripe_gym.sandbox import Packages
+from stripe_gym.sandbox.declared.java.repository import PLACE
+from stripe_gym.sandbox.declared.places import MOUNT
+
+
+def jar_of(pin: str) -> str:
+    """Where a sandbox has it."""
+    group, artifact, version = pin.split(":")
+    folder = f"{MOUNT}/{PLACE}/{group.replace('.', '/')}/{artifact}/{version}"
+    return f"{folder}/{artifact}-{version}.jar"
 
 
 class Release(NamedTuple):
@@ -16,6 +25,10 @@ class Release(NamedTuple):
     @property
     def pin(self) -> str:
         return f"com.stripe:stripe-java:{self.version}"
+
+    @property
+    def jar(self) -> str:
+        return jar_of(self.pin)
 
     def sent(self, user_agent: str) -> bool:
         return f"JavaBindings/{self.version}" in user_agent.split()
