@@ -1,5 +1,6 @@
 """The parts of the toolchain that need the network. Each is cached by its own inputs alone."""
 
+import base64
 import contextlib
 import hashlib
 import json
@@ -8,6 +9,8 @@ import re
 import shutil
 import subprocess
 import sys
+import sysconfig
+import tarfile
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -18,12 +21,17 @@ from stripe_gym.errors import SetupError
 from stripe_gym.host.cache import built_once
 from stripe_gym.sandbox import offered
 
+WHEELS, TARBALLS = "wheels", "npm-tarballs"  # What the real pip and npm install from.
+
+_REAL_PIP = "python/real-pip"
+_RELEASE = re.compile(r"(@[\w~-][\w.~-]*/)?[\w~-][\w.~-]*/\w[\w.+-]*")  # It becomes a path.
 _FETCH_CONDA = Path(__file__).with_name("fetch_conda.py")
 
 
 def python_packages() -> Path:
-    """Holds `python/packages`, and the other offered releases in `pip/NAME/VERSION`."""
-    inputs = (sys.version, offered.preinstalled(), offered.pins()["pip"])
+    """Holds `python/packages`, the other offered releases in `pip/NAME/VERSION`, and `wheels`."""
+    pins = offered.pins()
+    inputs = (sys.version, offered.preinstalled(), pins["pip"], pins["real_pip"])
     return cached("python-packages", inputs, _fetch_python_packages)
 
 
@@ -38,7 +46,7 @@ def node() -> Path:
 
 
 def node_packages() -> Path:
-    """Holds each offered release with its dependencies, in `NAME/VERSION/node_modules`."""
+    """Holds each offered release with its dependencies in `npm/NAME/VERSION`, and `TARBALLS`."""
     pins = offered.pins()
     return cached("node-packages", (pins["npm"], pins["published_before"]), _fetch_node_packages)
 
@@ -64,6 +72,45 @@ def from_conda(pins: Sequence[str], place: str, scratch_in: Path) -> Iterator[Pa
             *(scratch, place, offered.published_before(), *pins),
         )
         yield Path(scratch, "prefix").resolve()
+
+
+def fetch_wheels(pins: Iterable[str], opt: Path, python_version: str, folder: Path) -> None:
+    """By the pip under `opt`, since uv keeps no wheel, and from the index that uv would use."""
+    with tempfile.TemporaryDirectory() as scratch:
+        nothing, index = Path(scratch, "nothing.in"), Path(scratch, "index.txt")
+        nothing.touch()
+        run(
+            *(find_uv_bin(), "pip", "compile", nothing, "--python", sys.executable, "-o", index),
+            *("--emit-index-url", "--emit-find-links", "--no-header"),
+        )
+        # uv uses an index on plain HTTP, and pip must be told to.
+        plain = re.findall(r" http://(?:[^/\s]*@)?([^/\s]+)", index.read_text())
+        run(
+            *(sys.executable, "-I", opt / _REAL_PIP / "pip/__pip-runner__.py", "download"),
+            *("--isolated", "--quiet", "--no-cache-dir", "--disable-pip-version-check"),
+            *("--no-deps", "--only-binary", ":all:", "--python-version", python_version),
+            *(f"--trusted-host={host}" for host in plain),
+            *("--dest", folder / WHEELS, "--requirement", index, *pins),
+        )
+
+
+def keep_tarballs(npm_cache: Path, folder: Path) -> None:
+    """Moves each out as `NAME/VERSION.tgz`, beside the manifest that a registry would give."""
+    for file in npm_cache.glob("_cacache/content-v2/*/*/*/*"):
+        if not tarfile.is_tarfile(file):
+            continue
+        with tarfile.open(file) as archive:
+            member = next(m for m in archive if m.name.partition("/")[2] == "package.json")
+            manifest = json.load(archive.extractfile(member))  # type: ignore[arg-type]
+        release = f"{manifest['name']}/{manifest['version']}"
+        if not _RELEASE.fullmatch(release):
+            raise SetupError(f"An npm package calls itself {release!r}.")
+        digest = base64.b64encode(hashlib.sha512(tarball := file.read_bytes()).digest()).decode()
+        shasum = hashlib.sha1(tarball, usedforsecurity=False).hexdigest()
+        manifest["dist"] = {"integrity": f"sha512-{digest}", "shasum": shasum}
+        (folder / TARBALLS / manifest["name"]).mkdir(parents=True, exist_ok=True)
+        (folder / TARBALLS / f"{release}.json").write_text(json.dumps(manifest))
+        file.rename(folder / TARBALLS / f"{release}.tgz")
 
 
 def link_tree(
@@ -92,10 +139,15 @@ def _fetch_python_packages(folder: Path) -> None:
         shutil.rmtree(target / "bin", ignore_errors=True)
         (target / ".lock").unlink(missing_ok=True)
 
-    install(folder / "python/packages", "--requirements", offered.REQUIREMENTS)
+    def fetch_and_install(target: Path, *pins: str) -> None:
+        fetch_wheels(pins, folder, sysconfig.get_python_version(), folder)
+        install(target, "--no-deps", "--no-index", "--find-links", folder / WHEELS, *pins)
+
+    install(folder / _REAL_PIP, f"pip=={offered.pins()['real_pip']}")
+    fetch_and_install(folder / "python/packages", *map("==".join, offered.preinstalled().items()))
     for name, versions in offered.pins()["pip"].items():
         for version in set(versions) - {offered.preinstalled().get(name)}:
-            install(folder / "pip" / name / version, "--no-deps", f"{name}=={version}")
+            fetch_and_install(folder / "pip" / name / version, f"{name}=={version}")
     run(
         *(sys.executable, "-m", "compileall", "-q", "-j0", "--invalidation-mode=unchecked-hash"),
         *("-s", folder, "-p", "/opt", folder),
@@ -123,7 +175,7 @@ def _fetch_node_packages(folder: Path) -> None:
     with tempfile.TemporaryDirectory(dir=folder) as cache:
         for name, versions in pins["npm"].items():
             for version in versions:
-                release = folder / name / version
+                release = folder / "npm" / name / version
                 release.mkdir(parents=True)
                 run(
                     *(*npm, "install", f"{name}@{version}", "--prefix", release, "--cache", cache),
@@ -133,7 +185,8 @@ def _fetch_node_packages(folder: Path) -> None:
                 )
                 # It records the address of the builder's registry.
                 (release / "node_modules/.package-lock.json").unlink(missing_ok=True)
-                _link_peers(folder, release / "node_modules", name)
+                _link_peers(folder / "npm", release / "node_modules", name)
+        keep_tarballs(Path(cache), folder)
 
 
 def _link_peers(store: Path, modules: Path, name: str) -> None:

@@ -8,7 +8,7 @@ from stripe_gym.sandbox import downloads
 _HERE = Path(__file__).parent
 _INSTALLERS = _HERE / "installers"
 _NPM = "/opt/node/lib/node_modules/npm"
-_PYTHON_COMMANDS = {"pip": "pip", "pip3": "pip", "flask": "flask"}
+_PYTHON_COMMANDS = {"pip": "pip", "pip3": "pip", "flask": "flask", "pytest": "pytest"}
 
 
 def sources() -> list[Path]:
@@ -41,11 +41,7 @@ def add_installers(root: Path, standard_library: Path) -> None:
 
 def add_downloads(root: Path) -> list[Path]:
     """Returns the binaries among them, which need libraries of the host's."""
-    places = {
-        "opt": downloads.python_packages(),
-        "opt/node": downloads.node(),
-        "opt/npm": downloads.node_packages(),
-    }
-    for place, folder in places.items():
-        downloads.link_tree(folder, root / place)
+    downloads.link_tree(downloads.python_packages(), root / "opt")
+    downloads.link_tree(downloads.node(), root / "opt/node")
+    downloads.link_tree(downloads.node_packages(), root / "opt")
     return [root / "opt/node/bin/node", *root.glob("opt/python/packages/**/*.so")]

@@ -56,12 +56,19 @@ def test_python_packages_and_their_commands_are_there_at_once(sh):
 def test_pip_agrees_and_a_declared_version_wins(sh):
     said = sh(f"printf '%s\\n' {' '.join(PIP)} >requirements.txt; pip install -r requirements.txt")
     assert said.count("satisfied:") == len(PIP)
-    assert {pin.lower() for pin in PIP} < set(sh("pip freeze"))
+    assert {pin.lower() for pin in PIP} < set(map(str.lower, sh("pip freeze")))
     version = "python -c 'import idna; print(idna.__version__)'"
     usual = offered.preinstalled()["idna"]
     assert sh(version) == ["3.10"]
     assert sh(f"pip install -q idna=={usual}; {version}") == [usual]
     assert sh(f"pip install -qr requirements.txt; {version}") == ["3.10"]
+
+
+def test_the_real_installers_have_them_too(sh):
+    sh("pip install -q --no-compile --target vendor tabulate idna==3.10")
+    assert sh("cd vendor; ls -d *-info") == ["idna-3.10.dist-info", "tabulate-0.9.0.dist-info"]
+    assert sh("npm install -s --package-lock he; node_modules/.bin/he --version") == ["v1.2.0"]
+    assert sh("""jq -r '.packages["node_modules/he"].version' package-lock.json""") == ["1.2.0"]
 
 
 def test_npm_links_packages_with_their_binaries_and_commands(sh):

@@ -35,7 +35,11 @@ def install(pins: Sequence[str], root: Path, folder: Path) -> None:
     target = folder / "python"
     target.mkdir()
     if lacking := _resolve(pins, root) - _as_preinstalled(pins, root):
-        _uv("install", root, "--no-deps", "--link-mode", "copy", "--target", target, *lacking)
+        downloads.fetch_wheels(lacking, root / "opt", python_version(root), folder)
+        _uv(
+            *("install", root, "--no-deps", "--link-mode", "copy", "--target", target),
+            *("--no-index", "--find-links", folder / downloads.WHEELS, *lacking),
+        )
     (target / ".lock").unlink(missing_ok=True)
     for script in target.glob("bin/*"):
         if script.is_file() and (line := _HOSTS_PYTHON.match(text := script.read_bytes())):

@@ -1,4 +1,4 @@
-// The commands that would need a registry, or that would trip over the links in node_modules.
+// The plain forms of npm's commands that change node_modules. They link, which is quick.
 const fs = require("node:fs");
 const store = require("./store");
 
@@ -70,69 +70,4 @@ function uninstall(project, specs, options) {
   if (project.exists && saves(options)) project.save();
 }
 
-function list(project, names, options) {
-  const ranges = project.ranges();
-  const all = new Set([...ranges.keys(), ...store.names().filter((n) => project.installed(n))]);
-  const shown = [...all].sort().filter((name) => !names.length || names.includes(name));
-  const lines = shown.map((name) => {
-    const [version, range] = [project.installed(name), ranges.get(name)];
-    if (range === undefined) return `${name}@${version} extraneous`;
-    if (fits(version, range)) return `${name}@${version}`;
-    process.exitCode = 1;
-    if (!version) return `UNMET DEPENDENCY ${name}@${range}`;
-    return `${name}@${version} invalid: "${range}" from the root project`;
-  });
-  if (names.length && !shown.length) process.exitCode = 1;
-  const { name, version } = project.manifest;
-  if (options.json) {
-    const entries = shown.map((each) => [each, { version: project.installed(each) }]);
-    return printJson({ version, name, dependencies: Object.fromEntries(entries) });
-  }
-  console.log(name ? `${name}@${version ?? ""} ${project.root}` : project.root);
-  const last = lines.pop() ?? "(empty)";
-  console.log([...lines.map((line) => `├── ${line}`), `└── ${last}`].join("\n"));
-}
-
-function outdated(project, names, options) {
-  const rows = [...project.ranges()]
-    .filter(([name]) => !names.length || names.includes(name))
-    .map(([name, range]) => [
-      name,
-      project.installed(name) ?? "MISSING",
-      store.newest(name, range) ?? "none",
-      store.newest(name, "latest") ?? "none",
-    ])
-    .filter(([, current, , latest]) => current !== latest);
-  if (rows.length) process.exitCode = 1;
-  if (options.json) {
-    const entries = rows.map(([name, current, wanted, latest]) => [name, { current, wanted, latest }]);
-    return printJson(Object.fromEntries(entries));
-  }
-  if (!rows.length) return;
-  rows.unshift(["Package", "Current", "Wanted", "Latest"]);
-  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
-  for (const row of rows) {
-    console.log(row.map((cell, column) => cell.padEnd(widths[column])).join("  ").trimEnd());
-  }
-}
-
-function view(project, [spec = project.manifest.name ?? "", ...fields], options) {
-  const [name, range] = split(spec);
-  const facts = {
-    ...store.manifest(name, store.choose(name, range || "latest")),
-    versions: store.versions(name),
-    "dist-tags": { latest: store.newest(name, "latest") },
-  };
-  if (!fields.length) fields = ["name", "version", "description", "versions", "dependencies"];
-  const values = fields.map((field) => field.split(".").reduce((at, key) => at?.[key], facts));
-  const shown = values.length > 1 ? Object.fromEntries(fields.map((f, i) => [f, values[i]])) : values[0];
-  if (shown === undefined) return;
-  if (options.json || typeof shown !== "string") printJson(shown);
-  else console.log(shown);
-}
-
-function printJson(value) {
-  console.log(JSON.stringify(value, null, 2));
-}
-
-module.exports = { cleanInstall, install, list, outdated, uninstall, update, view };
+module.exports = { cleanInstall, install, split, uninstall, update };

@@ -24,6 +24,22 @@ class Project {
     }
   }
 
+  // Whether it has a lock file or workspaces, or the real npm has installed in it.
+  get isBeyondLinks() {
+    const locks = ["package-lock.json", "npm-shrinkwrap.json", "node_modules/.package-lock.json"];
+    const isLocked = locks.some((name) => fs.existsSync(path.join(this.root, name)));
+    return isLocked || "workspaces" in this.manifest;
+  }
+
+  // Removes what was linked, and returns each name with its version.
+  unlink() {
+    const isLinked = ([name, version]) =>
+      version && fs.realpathSync(path.join(this.modules, name)).startsWith("/opt/");
+    const linked = store.names().map((name) => [name, this.installed(name)]).filter(isLinked);
+    for (const [name] of linked) this.place(name);
+    return linked;
+  }
+
   ranges(groups = GROUPS) {
     return new Map(groups.flatMap((group) => Object.entries(this.manifest[group] ?? {})));
   }

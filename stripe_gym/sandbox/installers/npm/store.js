@@ -54,12 +54,18 @@ function choose(name, range) {
   if (declared && (range === "latest" || semver.satisfies(declared, range))) return declared;
   const version = newest(name, range);
   if (version) return version;
-  const listing = names().map((each) => `${each} ${versions(each).join(", ")}`);
   throw new Refusal(
     `code ${versions(name).length ? "ETARGET" : "E404"}\n` +
-      `No matching version found for ${name}@${range}.\n` +
-      `This machine is offline. Available: ${listing.join("; ")}`,
+      `No matching version found for ${name}@${range}.\n${availability()}`,
   );
 }
 
-module.exports = { NPM, Refusal, choose, commands, folder, manifest, names, newest, semver, versions };
+function availability() {
+  const listing = names().map((each) => `${each} ${versions(each).join(", ")}`);
+  return `This machine is offline. Available: ${listing.join("; ")}`;
+}
+
+module.exports = {
+  ...{ NPM, Refusal, semver },
+  ...{ availability, choose, commands, folder, names, newest, versions },
+};

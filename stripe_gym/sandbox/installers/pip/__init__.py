@@ -1,1 +1,1 @@
-"""An offline stand-in for pip, which installs the packages that this machine holds."""
+"""The sandbox's `pip`: it links releases for a plain install, and runs the real pip otherwise."""

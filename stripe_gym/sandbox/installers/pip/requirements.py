@@ -14,29 +14,29 @@ _INCLUDE = re.compile(r"(?:-r|--requirement)[\s=]*(.+)")
 _INDEX_OPTION = re.compile(r"-i\b|--(index-url|extra-index-url|trusted-host|no-index|pre)\b")
 
 
-class Refusal(Exception):
-    """What to print after `ERROR:`."""
+class NotPlain(Exception):
+    """The real pip must do this install, or say why it cannot be done."""
 
 
 def parse(text: str) -> Requirement:
     try:
         requirement = Requirement(text)
     except InvalidRequirement:
-        raise Refusal(f"Invalid requirement: {text!r}\n{availability()}") from None
+        raise NotPlain from None
     if requirement.url:
-        raise Refusal(f"Cannot download {requirement.url}\n{availability()}")
+        raise NotPlain
     return requirement
 
 
 def read(path: Path, within: tuple[Path, ...] = ()) -> Iterator[Requirement]:
     if path.resolve() in within:
-        raise Refusal(f"{path} recursively references itself")
+        raise NotPlain
     try:
         text = path.read_text(encoding="utf-8-sig")
-    except (OSError, UnicodeError) as error:
-        raise Refusal(f"Could not open requirements file: {error}") from None
+    except (OSError, UnicodeError):
+        raise NotPlain from None
     for line in text.replace("\\\n", " ").splitlines():
-        line = re.sub(r"(^|\s)#.*|\s--hash[= ]\S+", "", line).strip()
+        line = re.sub(r"(^|\s)#.*", "", line).strip()
         if include := _INCLUDE.fullmatch(line):
             yield from read(path.parent / include[1], (*within, path.resolve()))
         elif line and not _INDEX_OPTION.match(line):
@@ -51,33 +51,20 @@ def choose(requirements: list[Requirement], upgrade: bool) -> list[store.Release
     for requirement in requirements:
         name = canonicalize_name(requirement.name)
         specifier = specifiers[name] = specifiers.get(name, SpecifierSet()) & requirement.specifier
-        releases = [each for each in offered if each.name == name]
-        fitting = [each for each in releases if each.version in specifier]
-        if not fitting:
-            versions = ", ".join(str(each.version) for each in releases) or "none"
-            raise Refusal(
-                f"Could not find a version that satisfies the requirement {name}{specifier} "
-                f"(from versions: {versions})\n{availability()}"
-            )
+        fitting = [each for each in offered if each.name == name and each.version in specifier]
+        if not fitting or (name in installed and installed[name].is_copy):
+            raise NotPlain
         keep = not upgrade and name in installed and installed[name].version in specifier
         chosen[name] = installed[name] if keep else fitting[-1]
         for extra in sorted(requirement.extras):
-            choose(dependencies(chosen[name], extra), upgrade=False)
+            choose(_dependencies(chosen[name], extra), upgrade=False)
     return list(chosen.values())
 
 
-def dependencies(release: store.Release, extra: str = "") -> list[Requirement]:
+def _dependencies(release: store.Release, extra: str) -> list[Requirement]:
     declared = map(Requirement, release.distribution.requires or [])
     return [each for each in declared if applies(each, extra)]
 
 
 def applies(requirement: Requirement, extra: str = "") -> bool:
     return not requirement.marker or requirement.marker.evaluate({"extra": extra})
-
-
-def availability() -> str:
-    versions: dict[str, list[str]] = {}
-    for release in store.offered():
-        versions.setdefault(release.name, []).append(str(release.version))
-    listing = "; ".join(f"{name} {', '.join(each)}" for name, each in versions.items())
-    return f"This machine is offline. Available: {listing}"

@@ -1,5 +1,6 @@
 """The releases on this machine. Installing one links it into a folder ahead of the system's."""
 
+import shutil
 import site
 import sys
 import sysconfig
@@ -28,6 +29,11 @@ class Release:
     def distribution(self) -> Distribution:
         return Distribution.at(self.info)
 
+    @property
+    def is_copy(self) -> bool:
+        """Whether the real pip installed it."""
+        return self.info.parent == _SITE and not self.info.is_symlink()
+
     def entries(self) -> set[str]:
         """The names that it adds to a folder of packages."""
         lines = (self.info / "RECORD").read_text().splitlines()
@@ -48,14 +54,23 @@ def installed() -> dict[str, Release]:
 
 
 def install(release: Release) -> None:
-    uninstall(release.name)
+    _unlink(release.name)
     if release != installed().get(release.name):
         _SITE.mkdir(parents=True, exist_ok=True)
         for entry in release.entries():
             (_SITE / entry).symlink_to(release.info.resolve().with_name(entry))
 
 
-def uninstall(name: str) -> None:
+def copy_links() -> None:
+    """The real pip can replace or remove only what it could have installed."""
+    for entry in set().union(*(each.entries() for each in _releases(_SITE) if not each.is_copy)):
+        if (link := _SITE / entry).is_symlink():
+            source = link.resolve()
+            link.unlink()
+            (shutil.copytree if source.is_dir() else shutil.copy)(source, link)
+
+
+def _unlink(name: str) -> None:
     entries = [each.entries() for each in _releases(_SITE) if each.name == name]
     for entry in set().union(*entries):
         if (_SITE / entry).is_symlink():
