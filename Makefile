@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup setup-docker demo test lint acceptance acceptance-trl acceptance-trainers conformance env-pages baselines constraints
+RELEASE ?= 86fcac8
+
+.PHONY: setup setup-docker demo test test-docker audit bench lint acceptance acceptance-trl acceptance-trainers conformance env-pages baselines constraints
 
 setup:
 	@PYTHON=$(PYTHON) bash scripts/setup.sh
@@ -20,8 +22,27 @@ demo: setup
 	$(BIN)/stripe-gym report runs/demo/noop runs/demo/oracle --out runs/demo/report.html
 
 # Tests spend a third of their time waiting, so two cores keep three busy.
-test: setup-docker
-	$(BIN)/pytest --numprocesses 3 --dist loadgroup
+PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadgroup
+
+test: setup
+	$(PYTEST) --ignore tests/docker --ignore tests/envs
+
+# Every env's reward, against right and wrong work.
+audit: setup
+	$(PYTEST) tests/envs
+
+test-docker: setup-docker
+	$(BIN)/pytest tests/docker
+
+bench: setup .venv-$(RELEASE)
+	$(BIN)/stripe-gym bench --against .venv-$(RELEASE)/bin/python
+
+.venv-$(RELEASE): | setup
+	mkdir -p $@.source && git archive $(RELEASE) | tar --extract --directory $@.source
+	$(BIN)/uv venv --quiet --relocatable --python $(BIN)/python --clear $@.partial
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $@.partial \
+		--constraints $@.source/constraints.txt ./$@.source
+	rm -r $@.source && mv $@.partial $@
 
 lint: setup
 	$(BIN)/ruff check

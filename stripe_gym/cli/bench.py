@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import pkgutil
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -25,8 +26,11 @@ GROUPS = {
     "workers": "throughput:two_workers",
     "grading": "episodes:grading",
     "products": "products:products",
+    "group": "savings:group_resets",
+    "hopeless": "savings:hopeless_submissions",
     "thinking": "throughput:thinking",
     "memory": "sandboxes:idle_memory",
+    "release": "release:against",
 }
 _VERDICTS = {True: "met", False: "MISSED", None: "no Docker to compare with"}
 
@@ -35,17 +39,24 @@ def bench(
     only: Annotated[
         list[str] | None, typer.Option(help=f"One of {', '.join(GROUPS)}. It can be repeated.")
     ] = None,
+    against: Annotated[
+        Path | None,
+        typer.Option(exists=True, help="A Python with an earlier release, for `release`."),
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Measure speed and memory, each figure beside its baseline. Run it on an idle machine."""
     if unknown := sorted(set(only or ()) - set(GROUPS)):
         fail(f"--only takes {', '.join(GROUPS)}, not {', '.join(unknown)}.", status=2)
+    if "release" in (only or ()) and not against:
+        fail("--only release needs --against, a Python that has the earlier release.", status=2)
     figures: list[Figure] = []
     unmeasured = {}
-    for group in dict.fromkeys(only or GROUPS):
+    for group in dict.fromkeys(only or [each for each in GROUPS if against or each != "release"]):
         errors.print(f"Measuring: {group}")
+        arguments = [against] if group == "release" else []
         try:
-            figures += pkgutil.resolve_name(f"stripe_gym.bench.{GROUPS[group]}")()
+            figures += pkgutil.resolve_name(f"stripe_gym.bench.{GROUPS[group]}")(*arguments)
         except SetupError as error:
             unmeasured[group] = str(error)
         except Exception as error:  # The other figures took many minutes.
@@ -65,7 +76,7 @@ def bench(
 
 def _row(figure: "Figure") -> tuple[str, ...]:
     baseline = "" if figure.baseline is None else f"{_amount(figure.baseline, figure.unit)}: "
-    target = f"{figure.target:g} {figure.aim}"
+    target = f"{figure.target:.3g} {figure.aim}"
     if figure.aim == "at most":
         target = f"at most {_amount(figure.target, figure.unit)}"
     return (

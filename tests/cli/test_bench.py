@@ -3,10 +3,12 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
 
+from stripe_gym import bench as bench_package
 from stripe_gym.bench.figure import Figure
 from stripe_gym.cli import app
 
@@ -42,6 +44,17 @@ def test_a_figure_that_fails_is_named_and_the_others_are_kept(monkeypatch):
 def test_an_unknown_figure_is_named():
     done = bench("--only", "speed")
     assert done.returncode == 2 and "not speed" in done.stderr
+
+
+def test_the_figures_beside_a_release_need_a_python_that_has_it():
+    done = bench("--only", "release")
+    assert done.returncode == 2 and "needs --against" in done.stderr
+
+
+def test_a_workload_answers_with_its_seconds():
+    command = [sys.executable, Path(bench_package.__file__).with_name("workloads.py")]
+    word, seconds = subprocess.check_output(command, input="renewals 1\n", text=True).split()
+    assert word == "seconds" and float(seconds) > 0
 
 
 @pytest.mark.parametrize(
