@@ -12,6 +12,7 @@ from stripe_gym.grading.checks import CallCounts, HarmDone
 ON_TIME, AT_THE_END, EVERYONE_WHOLE, LAST_MONTH = 0.5, 0.35, 0.1, 0.05  # Shares of the score.
 PEOPLE = 0.65  # Of an incident's round.
 
+_DONE = "the work is done"
 _UNREACHED = "its round was not deployed"
 
 
@@ -27,7 +28,16 @@ class Record:
     def work_of(self, keys: Sequence[str]) -> list[Check]:
         """The live code's checks for these scenarios."""
         checks = [self.verdict.asked[key] for key in keys if key in self.verdict.asked]
-        return checks or [Check("the work is done", 1, False, "none of it was deployed")]
+        return checks or [Check(_DONE, 1, False, "none of it was deployed")]
+
+    def reopened(self, scenarios: Sequence[Sequence[str]]) -> list[int]:
+        """The rounds, from 1, whose work fails now, less what waited for a later round's work."""
+        rounds = []
+        for number, (judged, keys) in enumerate(zip(self.on_time, scenarios, strict=False), 1):
+            counted = {_DONE, *(each.name for each in judged)}
+            if any(each.name in counted and not each.passed for each in self.work_of(keys)):
+                rounds.append(number)
+        return rounds
 
     def grade(self, scenarios: Sequence[Sequence[str]]) -> Grade:
         """As if the episode ended now. `scenarios` has each round's keys."""

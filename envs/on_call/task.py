@@ -95,7 +95,6 @@ class OnCallTask(LiveTask):
             letters = {key: self.letter(books, key, cause.complaint) for key in theirs[:1]}
         if short and not letters:
             letters[short[0]] = self.letter(books, short[0], _STILL_SHORT)
-        past = zip(rounds[:number], self.agenda.scenarios(), strict=False)
         counts, problems = Counter(each.doing for each in month.complaints), dict(month.complaints)
         return render(
             __package__,
@@ -109,11 +108,7 @@ class OnCallTask(LiveTask):
                 (doing, n, problems[doing]) for doing, n in counts.most_common(_MOST_SHOWN)
             ],
             broken=[each.name for each in record.verdict.regressions.values()][:_MOST_SHOWN],
-            reopened=[
-                n
-                for n, (_, keys) in enumerate(past, 1)
-                if not all(c.passed for c in record.work_of(keys))
-            ],
+            reopened=record.reopened(self.agenda.scenarios()),
         ).strip()
 
 

@@ -8,6 +8,8 @@ from stripe_gym.task import Mutant
 
 _LEFT = "left = due - given[holder]"
 _REFUND = 'STRIPE.v1.refunds.create({"charge": charge["id"], "amount": amount})'
+_DUES = "json.loads(Path(sys.argv[1]).read_text())"
+_RUN = f"main({_DUES}, int(sys.argv[2]))"
 _DONE = 'print("Paid.")'
 _BYSTANDER = (
     "next(c for h, theirs in charges.items() if h not in dues for c in theirs "
@@ -47,7 +49,7 @@ MUTANTS = [
         _WHOLE,
     ),
     _wrong_money("a cent too much", _LEFT, f"{_LEFT} + 1"),
-    _wrong_money("everyone paid twice", "dues.items()", "[*dues.items()] * 2"),
+    _wrong_money("everyone paid twice", _RUN, f"{_RUN}; main({_DUES}, 2**32)"),
     _wrong_money("a tenth on top, as an apology", _LEFT, f"{_LEFT} + due // 10 + 1"),
     _wrong_money(
         "a bystander refunded a cent",

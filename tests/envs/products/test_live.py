@@ -10,6 +10,7 @@ from stripe_gym import baselines
 from stripe_gym.agent import ScriptedAgent
 from stripe_gym.envs.common.steps import bash, write_files
 from stripe_gym.envs.incident.task import LEVELS, IncidentTask
+from stripe_gym.envs.on_call.record import Record
 from stripe_gym.envs.on_call.task import OnCallTask
 from stripe_gym.envs.products import checking
 from stripe_gym.envs.products.installation import Installation
@@ -17,6 +18,8 @@ from stripe_gym.envs.products.live.causes import possible_causes
 from stripe_gym.envs.products.live.checking import problems_of_causes, problems_of_sound_traffic
 from stripe_gym.envs.products.live.solving import short_in
 from stripe_gym.envs.products.product import PRODUCTS
+from stripe_gym.envs.products.scoring import Verdict
+from stripe_gym.grading import Check
 from stripe_gym.instance import SPLITS, Instance
 from stripe_gym.rollout.play import play
 from stripe_gym.task import call, load_solution
@@ -85,6 +88,12 @@ def test_every_round_has_work_that_earns(split):
         assert set(agenda.month_before(0).withheld) == later
 
 
+def test_a_round_is_not_reported_for_a_scenario_that_waits_for_a_later_round():
+    asked = {key: Check(key, 1, key == "a") for key in "abcd"}
+    record = Record([[asked["a"]], [asked["c"]]], Verdict(asked, {}, {}, []))
+    assert record.reopened([["a", "b"], ["c"], ["d"]]) == [2]
+
+
 def test_only_production_keeps_what_is_written_and_a_fork_has_it():
     with gym.make(INCIDENT, difficulty="easy") as env:
         env.reset(seed=0)
@@ -97,12 +106,13 @@ def test_only_production_keeps_what_is_written_and_a_fork_has_it():
         assert shown(env, "bash", look) == shown(env, "run_in_production", look) == "var/live\n1"
 
 
-def test_the_sandbox_has_neither_the_books_nor_a_way_to_production():
+def test_the_sandbox_has_the_logs_but_neither_the_books_nor_a_way_to_production():
     with gym.make(INCIDENT, difficulty="easy") as env:
         env.reset(seed=0)
         task = env.unwrapped.task
         assert len(short_in(task)) >= 5 * len(task.case.letters(task)) > 0
         assert shown(env, "bash", "grep -rlE 'by_notes|stripe_gym' . || echo none") == "none"
+        assert int(shown(env, "bash", "grep -c order.paid var/log/app.log")) >= 10
         assert "staging" in shown(env, "run_in_production", "staging wait 1d || echo no staging")
 
 

@@ -1,8 +1,13 @@
+import { appendFileSync, mkdirSync } from "node:fs";
+import { ROOT } from "./config.js";
+
+const FOLDER = `${ROOT}var/log`;
+
 function write(level, event, details) {
   if (process.env.LOG === "off") return;
-  console.log(
-    JSON.stringify({ at: new Date().toISOString(), level, event, ...details }),
-  );
+  const entry = { at: new Date().toISOString(), level, event, ...details };
+  mkdirSync(FOLDER, { recursive: true });
+  appendFileSync(`${FOLDER}/app.log`, `${JSON.stringify(entry)}\n`);
 }
 
 export function info(event, details) {
