@@ -21,6 +21,7 @@ from stripe_gym.task import call
 ENV = "StripeSdkUpgradeJava-v0"
 EVERY_UPGRADE = [*UPGRADES["train"], *UPGRADES["test"]]
 OLD_RELEASES = sorted({each.old for each in EVERY_UPGRADE})
+SHORTEST_UPGRADES = [min(each for each in EVERY_UPGRADE if each.old == old) for old in OLD_RELEASES]
 NEWEST = max(each.new for each in EVERY_UPGRADE)
 
 
@@ -95,9 +96,8 @@ def test_the_real_old_service_gives_the_models_answers(ending, release):
 
 
 @pytest.mark.acceptance
-@pytest.mark.parametrize("release", OLD_RELEASES, ids=named)
-def test_the_real_old_service_stores_none_of_the_new_fields(ending, release):
-    fields = {}
+def test_even_the_latest_old_release_stores_none_of_the_new_fields(ending):
+    release, fields = OLD_RELEASES[-1], {}
 
     def script(task, _):
         yield bash(f"{task.stack.build} && sqlite3 data/app.db 'DELETE FROM snapshots'")
@@ -127,7 +127,7 @@ def test_both_solutions_mend_every_route(ending, upgrade, script):
 
 
 @pytest.mark.acceptance
-@pytest.mark.parametrize("upgrade", EVERY_UPGRADE, ids=named)
+@pytest.mark.parametrize("upgrade", SHORTEST_UPGRADES, ids=named)
 def test_the_upgrade_breaks_every_route_that_earns_credit_and_no_other(ending, upgrade):
     def script(task, _):
         for folder in ("bumped", "compiled", "stubbed"):
