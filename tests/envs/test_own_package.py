@@ -46,12 +46,12 @@ def test_it_can_declare_a_package_that_is_not_shipped(command, tmp_path):
         file = tmp_path / "refund_gym" / name
         file.write_text(file.read_text().replace(old, new))
 
-    declaration = 'packages = Packages(pip=("tabulate==0.9.0",))'
+    declaration = 'packages = Packages(pip=("tabulate==0.9.0",)); limits = Limits(processes=99)'
     edit("solution.py", "import os, sys, stripe", "import os, sys, stripe, tabulate")
-    edit("task.py", "class Refund", "from stripe_gym.sandbox import Packages\nclass Refund")
+    edit("task.py", "class Refund", "from stripe_gym.sandbox import Limits, Packages\nclass Refund")
     edit("task.py", "settings = {}", f"settings = {{}}; {declaration}")
-    edit("task.py", "snapshot.workspace)", "snapshot.workspace, packages=self.packages)")
-    edit("task.py", 'self.setup = ""', 'self.setup = "tabulate --help"')
+    edit("task.py", "snapshot.workspace)", "snapshot.workspace, self.packages, self.limits)")
+    edit("task.py", 'self.setup = ""', 'self.setup = "tabulate --help; test $(ulimit -u) = 99"')
     assert re.search(r"RefundGym-v0\s+oracle\s+2\s+1.000", command("eval").stdout)
 
 

@@ -133,6 +133,16 @@ def test_maven_runs_a_declared_junit_and_its_usual_goals(project, junit, package
     assert project.sh("ls ~/.m2/repository") == "shop"
 
 
+@pytest.mark.acceptance
+def test_a_declared_plugin_runs():
+    shade = "org.apache.maven.plugins:maven-shade-plugin:3.6.0"
+    account = Account("java", 1_700_000_000, Profile("Shop"))
+    with closing(Workbench(account, packages=Packages(maven=(shade, JUNIT)))) as bench:
+        (project := Project(bench)).depend_on(JUNIT)
+        project.sh(f"mvn -q package {shade}:shade")
+        assert project.sh("jar tf target/shop-1.jar org/junit/Test.class") == "org/junit/Test.class"
+
+
 def test_maven_names_what_is_not_offered(project):
     project.depend_on("com.stripe:stripe-java:29.0.0")
     said = project.sh("mvn -q compile", status=1)
