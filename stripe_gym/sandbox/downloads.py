@@ -90,7 +90,8 @@ def fetch_wheels(pins: Iterable[str], opt: Path, python_version: str, folder: Pa
             *("--isolated", "--quiet", "--no-cache-dir", "--disable-pip-version-check"),
             *("--no-deps", "--only-binary", ":all:", "--python-version", python_version),
             *(f"--trusted-host={host}" for host in plain),
-            *("--dest", folder / WHEELS, "--requirement", index, *pins),
+            *("--dest", folder / WHEELS, "--requirement", index),
+            *pins,
         )
 
 

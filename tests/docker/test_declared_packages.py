@@ -7,7 +7,7 @@ from stripe_gym.snapshot import pack
 
 PACKAGES = Packages(pip=("tabulate==0.9.0",), npm=("he@1.2.0",))
 USE = "echo a | tabulate -f plain && npm install -s he && node_modules/.bin/he --version"
-REAL = "pip install -q --target vendor tabulate && npm install -s --package-lock he && ls vendor *lock*"
+REAL = "pip install -q --target vendor tabulate && npm i -s --package-lock he && ls vendor *lock*"
 POM = """<project>
   <modelVersion>4.0.0</modelVersion>
   <groupId>shop</groupId><artifactId>shop</artifactId><version>1</version>

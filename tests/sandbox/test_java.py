@@ -134,13 +134,14 @@ def test_maven_runs_a_declared_junit_and_its_usual_goals(project, junit, package
 
 
 @pytest.mark.acceptance
-def test_a_declared_plugin_runs():
+def test_a_declared_plugin_runs_and_a_range_of_versions_resolves():
+    ranged = "org.webjars.npm:js-yaml:4.1.0"  # It needs argparse [2.0.1,3).
     shade = "org.apache.maven.plugins:maven-shade-plugin:3.6.0"
     account = Account("java", 1_700_000_000, Profile("Shop"))
-    with closing(Workbench(account, packages=Packages(maven=(shade, JUNIT)))) as bench:
-        (project := Project(bench)).depend_on(JUNIT)
+    with closing(Workbench(account, packages=Packages(maven=(shade, ranged)))) as bench:
+        (project := Project(bench)).depend_on(ranged)
         project.sh(f"mvn -q package {shade}:shade")
-        assert project.sh("jar tf target/shop-1.jar org/junit/Test.class") == "org/junit/Test.class"
+        assert "webjars/argparse/2." in project.sh("jar tf target/shop-1.jar")
 
 
 def test_maven_names_what_is_not_offered(project):

@@ -38,7 +38,8 @@ def install(pins: Sequence[str], root: Path, folder: Path) -> None:
         downloads.fetch_wheels(lacking, root / "opt", python_version(root), folder)
         _uv(
             *("install", root, "--no-deps", "--link-mode", "copy", "--target", target),
-            *("--no-index", "--find-links", folder / downloads.WHEELS, *lacking),
+            *("--no-index", "--find-links", folder / downloads.WHEELS),
+            *lacking,
         )
     (target / ".lock").unlink(missing_ok=True)
     for script in target.glob("bin/*"):

@@ -1,5 +1,6 @@
 """Filling the repository that a sandbox's Maven reads, by running that Maven with a network."""
 
+import hashlib
 import os
 import tempfile
 from collections.abc import Iterable, Sequence
@@ -27,6 +28,11 @@ def add(pins: Sequence[str], folder: Path) -> None:
     if wanted := _for_surefire(pins, folder / PLACE):
         _resolve(wanted, folder)
     forget_origins(folder)
+    # A range of versions is looked up in these lists, which a repository serves under one name.
+    for listing in list((folder / PLACE).rglob("maven-metadata-*.xml")):
+        listing.rename(served := listing.with_name("maven-metadata.xml"))
+        digest = hashlib.sha1(served.read_bytes(), usedforsecurity=False)
+        served.with_suffix(".xml.sha1").write_text(digest.hexdigest())
 
 
 def run_maven(folder: Path, project: Path, *arguments: str, java_option: str = "") -> None:
