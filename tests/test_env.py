@@ -67,6 +67,7 @@ def test_bad_arguments_are_named(arguments, error, message):
 
 def test_without_bubblewrap_nothing_runs(monkeypatch, player):
     monkeypatch.setenv("PATH", "/nowhere")
+    monkeypatch.setattr("stripe_gym.sandbox.portable.bubblewrap_command", list)
     with pytest.raises(SetupError, match="needs bubblewrap"):
         player.env.reset(seed=0)
 

@@ -10,6 +10,7 @@ from stripe_gym.app_activity import AppActivity
 from stripe_gym.browser import Browser, ChromiumLease
 from stripe_gym.browser.proxy import Proxy
 from stripe_gym.docs import DocsError
+from stripe_gym.episode import shared_set_up
 from stripe_gym.episode.own_call import OwnCall
 from stripe_gym.episode.reading_allowance import PICTURE_CHARACTERS, ReadingAllowance
 from stripe_gym.episode.validation import Validation
@@ -72,6 +73,7 @@ class Episode:
         self.production = production
         self.account = Account.from_json(snapshot.account) if snapshot else task.account.copy()
         self.steps = snapshot.steps if snapshot else 0
+        self._shared: shared_set_up.SharedSetUp | None = None
         self.submitted = False
         self.claim = "none"
         self.summary = ""
@@ -215,6 +217,7 @@ class Episode:
         )
 
     def close(self) -> None:
+        self._shared = None
         self._parts.close()
 
     def _use_tool(self, action: object, tools: Mapping[str, Tool]) -> tuple[str, Step]:
@@ -255,18 +258,22 @@ class Episode:
 
     def _fill_disks(self, snapshot: Snapshot | None) -> None:
         if not snapshot:
-            self.sandbox.unpack(pack(self.task.files))
-            if self.production:
-                self.production.stage(self.sandbox)
-            self._set_up()
+            self._shared = shared_set_up.join(type(self.task), self.instance)
+            self._shared.fill(self.sandbox, self._set_up)
         elif snapshot.midway:
             disks.unpack(self.sandbox, snapshot.midway.disks, snapshot.midway.modes)
         else:
             self.sandbox.unpack(snapshot.workspace)
 
-    def _set_up(self) -> None:
+    def _set_up(self) -> bool:
+        """Returns whether a copy of the files would do as well, in another episode."""
+        self.sandbox.unpack(pack(self.task.files))
+        if self.production:
+            self.production.stage(self.sandbox)
         if self.task.setup:
             # In a subshell, so that the agent's first command starts from the usual state.
             done = self.sandbox.shell(f"(set -e\n{self.task.setup}\n)", LIMITS.max_seconds)
             if done.status != 0:
                 raise InfraError(f"The task's set-up failed: {done.output!r}")
+        is_live = self.production or self._bench.stripe_link
+        return self.sandbox.is_empty and not (is_live or self.gateway.requests)

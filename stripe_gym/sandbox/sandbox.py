@@ -100,7 +100,7 @@ class Sandbox:
         self._commands_running = 0
         self.postponed = 0.0  # The seconds that deadlines have been put off by, in all.
         self._timeouts: set[asyncio.Timeout] = set()
-        self._is_empty = True  # While no program runs, a step has nothing to tell or to ask.
+        self.is_empty = True  # While no program runs, a step has nothing to tell or to ask.
         self._process = started or backends.launch(backends.wanted(), limits, packages)
         runtime.run(self._start(dial_stripe, app))
 
@@ -165,7 +165,7 @@ class Sandbox:
         Call it on the I/O thread.
         """
         before, self._clock_offset = self._clock_offset, now - int(time.time())
-        if self._clock_offset != before and not self._is_empty:
+        if self._clock_offset != before and not self.is_empty:
             self.link.tell("clock", offset=self._clock_offset)
 
     def postpone_deadlines(self, seconds: float) -> None:
@@ -182,7 +182,7 @@ class Sandbox:
 
     async def is_taken(self, *ports: int) -> bool:
         """Whether each is listened on."""
-        if self._is_empty and not self.link.is_closed:
+        if self.is_empty and not self.link.is_closed:
             return False
         return bool((await self._call("is_taken", ports=ports))[0]["taken"])
 
@@ -247,10 +247,10 @@ class Sandbox:
 
     async def _execute(self, call: Fields, stdin: bytes) -> Reply:
         self._commands_running += 1
-        self._is_empty = False
+        self.is_empty = False
         fields, output = await self._call("run", stdin, offset=self._clock_offset, **call)
         self._commands_running -= 1  # Not after a failure, when it may be running still.
-        self._is_empty = fields["is_empty"] and not self._commands_running
+        self.is_empty = fields["is_empty"] and not self._commands_running
         return fields, output
 
     async def _call(self, operation: str, payload: bytes = b"", **fields: Any) -> Reply:

@@ -24,11 +24,11 @@ def test_list_names_every_env():
     assert all(env_id in listed for env_id in env_ids())
 
 
-def test_doctor_passes_here_and_says_how_to_get_what_is_missing():
+def test_doctor_passes_here_and_says_how_to_get_what_is_missing(tmp_path):
     assert run("doctor").returncode == 0
-    lacking = run(
-        "doctor", env=os.environ | {"PATH": "/nowhere", "STRIPE_GYM_CHROMIUM": "/nowhere"}
-    )
+    # A prepared cache has a bubblewrap of its own.
+    bare = {"PATH": "/nowhere", "STRIPE_GYM_CHROMIUM": "/nowhere", "STRIPE_GYM_CACHE": tmp_path}
+    lacking = run("doctor", env=os.environ | bare)
     assert lacking.returncode == 1
     assert "sudo apt-get install bubblewrap" in lacking.stdout
     assert "MISSING  Chromium" in lacking.stdout

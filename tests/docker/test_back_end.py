@@ -96,8 +96,8 @@ def test_killed_containers_end_the_episode_and_the_next_one_works(player):
     assert "Checkout pages" in player.browser_navigate(url=GALLERY)
 
 
-def test_auto_picks_docker_and_a_killed_trainer_leaves_no_container():
-    without_bubblewrap = os.environ | {"PATH": "/nowhere"}
+def test_auto_picks_docker_and_a_killed_trainer_leaves_no_container(tmp_path):
+    without_bubblewrap = os.environ | {"PATH": "/nowhere", "STRIPE_GYM_CACHE": tmp_path}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "env": without_bubblewrap}
     with subprocess.Popen([sys.executable, "-c", TRAINER], **pipes) as trainer:
         assert trainer.stdout.readline() == b"url: \n"
