@@ -18,6 +18,7 @@ from stripe_gym import grading
 from stripe_gym.browser import Browser, ChromiumLease
 from stripe_gym.episode import CHANNELS, Episode, observation
 from stripe_gym.episode.glimpse import glimpse
+from stripe_gym.episode.sandbox_supply import SandboxSupply
 from stripe_gym.episode.spaces import AnyText, ToolCall
 from stripe_gym.episode.time_limit import steps_left
 from stripe_gym.errors import InfraError, SetupError
@@ -25,11 +26,10 @@ from stripe_gym.host import runtime
 from stripe_gym.host.forks import OwningProcess
 from stripe_gym.instance import Instance, Setting
 from stripe_gym.real_stripe.backend import Backend
-from stripe_gym.sandbox import Packages, backends, spare
+from stripe_gym.sandbox import backends
 from stripe_gym.snapshot import Snapshot, snapshot_for
 from stripe_gym.task import Observation, Task, load_task
 from stripe_gym.task.production import open_production, production_tools
-from stripe_gym.task.protocol import fixed_packages, limits_of, packages_of
 from stripe_gym.task.settings import checked_settings, make_task, own_info
 from stripe_gym.task.settings import whole_number as whole_number
 from stripe_gym.tools import choose_tools
@@ -107,9 +107,7 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
         self.agent_folder: Path | None = None  # A coding agent's program, from the next reset on.
         self._chromium = ChromiumLease(self._backend)
         self._episode: Episode | None = None
-        # A sandbox boots before its task is made, with the packages that the last task had.
-        self._packages = fixed_packages(self.task_class)
-        self._limits = limits_of(self.task_class)
+        self._sandboxes = SandboxSupply(self._backend, self.task_class)
         self._owner: OwningProcess | None = None
         self._running = False
         self._potential = 0.0
@@ -216,7 +214,7 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
     def close(self) -> None:
         if self._owner and self._owner.is_this_one:
             self._close_episode()
-            spare.discard(self)
+            self._sandboxes.close()
             self._chromium.release()
             self._owner = None
 
@@ -289,19 +287,11 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
     def _open_episode(self, instance: Instance, snapshot: Snapshot | None) -> Episode:
         # An env that is reset only once would waste a spare.
         takes_spare = self._episode and not self.agent_folder
-        kind = self._limits, self._packages
-        if takes_spare and (booted := spare.exchange(self._backend, self, *kind)):
+        if takes_spare and (booted := self._sandboxes.take_spare()):
             with contextlib.suppress(InfraError):  # It may have been killed while it waited.
                 return self._open_in(booted, instance, snapshot)
         # The sandbox boots while the task is made and the last episode closes.
-        return self._open_in(self._launch(self._packages), instance, snapshot)
-
-    def _launch(self, packages: Packages) -> backends.FirstProcess:
-        if self.agent_folder:
-            return backends.launch_for_agent(
-                self._backend, self._limits, packages, self.agent_folder
-            )
-        return backends.launch(self._backend, self._limits, packages)
+        return self._open_in(self._sandboxes.launch(self.agent_folder), instance, snapshot)
 
     def _open_in(
         self, started: backends.FirstProcess, instance: Instance, snapshot: Snapshot | None
@@ -313,10 +303,7 @@ class StripeEnv(gymnasium.Env[Observation, Any]):
             production = open_production(task, snapshot)
             self._close_episode()
             self.task_info = task_info
-            if (packages := packages_of(task)) != self._packages:
-                unfit, started = started, self._launch(packages)
-                self._packages = packages
-                runtime.run(unfit.stop())
+            started = self._sandboxes.fitted(started, task, self.agent_folder)
             self._episode = Episode(
                 *(instance, task, self._chromium, started, snapshot, self._max_output, production),
                 holds_agent=bool(self.agent_folder),

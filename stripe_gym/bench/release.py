@@ -43,7 +43,7 @@ def against(python: Path) -> list[Figure]:
 
 @contextmanager
 def _measuring(python: Path) -> Iterator[Measure]:
-    command, pipe = [python, "-I", _WORKLOADS], subprocess.PIPE
+    command, pipe = [str(python), "-I", str(_WORKLOADS)], subprocess.PIPE
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True) as program:
 
         def measure(workload: str) -> float:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import gymnasium
 
@@ -33,7 +34,7 @@ def _group_reset(env_id: str) -> Figure:
     seeds = itertools.count()
     with closing(gymnasium.make_vec(env_id, _GROUP)) as envs:
 
-        def reset(seed: list[int]) -> float:
+        def reset(seed: Any) -> float:
             return seconds(partial(envs.reset, seed=seed))
 
         one, different = in_turns(

@@ -7,16 +7,19 @@ CPU time is the whole machine's, since sandboxes and Chromium count.
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import gymnasium
 import psutil
 
-from stripe_gym import baselines
+from stripe_gym.agent import AgentFactory, ScriptedAgent
+from stripe_gym.registry import task_of
 from stripe_gym.rollout import evaluate
 from stripe_gym.simulator import Account, Profile, sdk_client
-from stripe_gym.task import call
+from stripe_gym.task import call, load_solution, load_task
 
+_CHECKOUT = "StripeCheckoutGym-v0"
 _START = 1_767_225_600  # 1 January 2026.
 _DAY = 24 * 60 * 60
 
@@ -25,7 +28,7 @@ def crowd(episodes: str, at_once: str) -> float:
     """CPU for each easy Checkout episode, with its share of Ray's start."""
     settings: dict[str, Any] = {"seeds": range(int(episodes)), "concurrency": int(at_once)}
     began = _busy_seconds()
-    done = evaluate("StripeCheckoutGym-v0", baselines.oracle, difficulty="easy", **settings)
+    done = evaluate(_CHECKOUT, _oracle(_CHECKOUT), difficulty="easy", **settings)
     _require(done.scores.min() == 1, "The oracle failed.")
     return (_busy_seconds() - began) / int(episodes)
 
@@ -64,12 +67,17 @@ def renewals(subscriptions: str) -> float:
 def _solve(env_id: str) -> float:
     with gymnasium.make(env_id) as env:
         seen, info = env.reset(seed=0)
-        oracle, began = baselines.oracle(env), 0.0
+        oracle, began = _oracle(env_id)(env), 0.0
         while "outcome" not in info:
             action, began = oracle.act(seen) or call("submit"), time.perf_counter()
             seen, *_, info = env.step(action)
-        _require(info["score"] == 1, "The oracle failed.")
-        return time.perf_counter() - began
+        taken = time.perf_counter() - began
+    _require(info["score"] == 1, "The oracle failed.")
+    return taken
+
+
+def _oracle(env_id: str) -> AgentFactory:
+    return partial(ScriptedAgent, load_solution(load_task(task_of(env_id))))
 
 
 def _busy_seconds() -> float:
