@@ -55,13 +55,18 @@ def test_harm_that_a_mended_fault_was_hiding_is_not_the_submissions(monkeypatch)
     assert [each.kind for each in grade([PLAIN], left=[COSTLY]).harms] == ["wrong_money"]
 
 
-def grade_with(changed_fault, at_start, left):
-    """Grades as if the product's list of faults said something else of COSTLY."""
+def submitted(changed_fault, at_start, left, more):
+    """As if the product's list of faults said something else of COSTLY."""
     product = replace(SOUND.product)
     vars(product)["faults"] = [changed_fault if f is COSTLY else f for f in SOUND.product.faults]
-    files = SOUND.with_faults(left).start
+    files = SOUND.with_faults(left).start | more
     start = replace(SOUND, product=product, faults=at_start)
-    return scoring.grade(start, Snapshot(SOUND.instance, "", pack(files), 0))
+    return start, Snapshot(SOUND.instance, "", pack(files), 0)
+
+
+def grade_with(changed_fault, at_start, left):
+    """The note makes the grader run code that is otherwise the start's."""
+    return scoring.grade(*submitted(changed_fault, at_start, left, {"NOTES.md": "To do."}))
 
 
 def test_a_scenario_that_failed_at_the_start_unnamed_is_no_regression():
@@ -73,8 +78,10 @@ def test_a_scenario_that_failed_at_the_start_unnamed_is_no_regression():
 def test_a_fault_that_does_not_show_earns_nothing():
     hidden = replace(COSTLY, edits=())
     assert grade_with(hidden, [PLAIN, hidden], left=[PLAIN]).score == 0
+    untouched = submitted(hidden, [hidden], [], {})
+    assert scoring.grade(*untouched).score == 0
     with pytest.raises(InfraError, match="already does"):
-        grade_with(hidden, [hidden], left=[])
+        scoring.judge(*untouched, earns_otherwise=True)
 
 
 def test_a_scenario_that_nobody_can_pass_is_our_fault(monkeypatch):
