@@ -8,6 +8,7 @@ import psutil
 import pytest
 import stripe
 
+from stripe_gym.host.cache import cache_dir
 from stripe_gym.registry import env_ids
 
 ENV = "StripeCheckoutGym-v0"
@@ -26,7 +27,9 @@ def test_list_names_every_env():
 
 def test_doctor_passes_here_and_says_how_to_get_what_is_missing(tmp_path):
     assert run("doctor").returncode == 0
-    # A prepared cache has a bubblewrap of its own.
+    # A prepared cache has a bubblewrap of its own, so this one has only the docs' index.
+    for index in cache_dir().glob("docs-*"):
+        (tmp_path / index.name).symlink_to(index)
     bare = {"PATH": "/nowhere", "STRIPE_GYM_CHROMIUM": "/nowhere", "STRIPE_GYM_CACHE": tmp_path}
     lacking = run("doctor", env=os.environ | bare)
     assert lacking.returncode == 1
